@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "bench.h"
 #include "flood.h"
 #include "loopback.h"
@@ -16,6 +17,8 @@
 #include "resident.h"
 
 #define TICK (SJ_SECOND / 60)
+#define NAP (2 * SJ_MILLISECOND)
+#define READS 512
 #define MOST_SECONDS 3600
 #define MOST_TICKS ((size_t)60 * MOST_SECONDS + 1)
 #define SPARE_FILES 256
@@ -47,11 +50,13 @@ static void tick(sj_server *server, uint64_t next, bool drain)
     for (const sj_event *e; (e = sj_server_poll(server));)
         if (e->kind == SJ_EVENT_PAYLOAD) sj_server_send_payload(server, e->peer, e->data, e->size);
     sj_server_flush(server);
-    /* Sleeping in steps lets datagrams gather, which costs less than waking for each. */
+    /* A nap lets datagrams gather, which costs less than waking for each. */
     for (uint64_t now = sj_now(); now < next; now = sj_now()) {
-        uint64_t step = drain && next - now > TICK / 4 ? TICK / 4 : next - now;
-        usleep((useconds_t)(step / 1000));
-        if (drain && now + step < next) sj_server_receive(server, sj_now());
+        uint64_t read = sj_server_counter(server, SJ_COUNTER_DATAGRAMS_RECEIVED);
+        if (drain) sj_server_receive(server, now);
+        if (sj_server_counter(server, SJ_COUNTER_DATAGRAMS_RECEIVED) - read == READS) continue;
+        uint64_t left = sj_between(sj_now(), next);
+        usleep((useconds_t)((drain ? sj_min(left, NAP) : left) / 1000));
     }
 }
 
@@ -128,6 +133,7 @@ static bool run(const uint32_t *values, bool json)
                                    .max_clients = f->players + FLOOD_DOORS,
                                    .protocol_id = 1,
                                    .token_lifetime_seconds = 30,
+                                   .datagrams_per_receive = values[DRAIN] ? READS : 0,
                                    .private_key = key,
                                    .bind_address = "127.0.0.1:0"};
     sj_server *server = NULL;

@@ -5,6 +5,7 @@
 
 /* One byte more than any datagram may have, so that a longer one shows. */
 #define DATAGRAM_ROOM (SJ_MAX_DATAGRAM_SIZE + 1)
+#define SMALLEST_BURST 8
 #define LARGEST_DSCP 63
 #define TRIM_SPAN SJ_SECOND
 #define REOPEN_SPAN SJ_SECOND
@@ -161,36 +162,56 @@ uint64_t sj_endpoint_advance(sj_endpoint *endpoint, uint64_t now)
     return endpoint->now;
 }
 
-/* Fills `batch` with up to `room` datagrams, packed end to end. Returns why it stopped. */
-static sj_result read_batch(sj_endpoint *endpoint, sj_datagram *batch, size_t room, size_t *count)
+/* Reads into up to `room` places from `into` on. With none read, `*result` says why. */
+static size_t read_some(sj_endpoint *endpoint, sj_datagram *into, size_t room, uint8_t *space,
+                        sj_result *result)
+{
+    for (size_t i = 0; i < room; i++)
+        into[i] = (sj_datagram){.data = space + i * DATAGRAM_ROOM, .size = DATAGRAM_ROOM};
+    size_t count = room > 1 ? sj_udp_receive_burst(&endpoint->udp, into, room) : 0;
+    if (count > 0) return count;
+    *result = endpoint->transport.receive(endpoint->transport.context, into, endpoint->now);
+    if (*result != SJ_OK) return 0;
+    if (endpoint->own_transport) {
+        into->data = space;
+        into->size = (size_t)sj_min(into->size, DATAGRAM_ROOM);
+        sj_address_normalize(&into->remote);
+        sj_address_normalize(&into->local);
+    }
+    return 1;
+}
+
+/*
+ * Fills `batch` with up to `room` datagrams, and returns why it stopped. A burst is cheaper than
+ * single reads only if it fills, so it asks for no more than `*streak`, the number read in a row.
+ */
+static sj_result read_batch(sj_endpoint *endpoint, sj_datagram *batch, size_t room, size_t *count,
+                            size_t *streak)
 {
     uint8_t *free_space = endpoint->inbox;
-    for (*count = 0; *count < room; ++*count) {
-        sj_datagram *datagram = &batch[*count];
-        *datagram = (sj_datagram){.data = free_space, .size = DATAGRAM_ROOM};
-        sj_result result =
-            endpoint->transport.receive(endpoint->transport.context, datagram, endpoint->now);
-        if (result != SJ_OK) return result;
-        if (endpoint->own_transport) {
-            datagram->data = free_space;
-            datagram->size = (size_t)sj_min(datagram->size, DATAGRAM_ROOM);
-            sj_address_normalize(&datagram->remote);
-            sj_address_normalize(&datagram->local);
+    sj_result result = SJ_OK;
+    for (*count = 0; *count < room && result == SJ_OK;) {
+        size_t wanted = *streak < SMALLEST_BURST || endpoint->own_transport
+                            ? 1
+                            : (size_t)sj_min(sj_min(*streak, SJ_UDP_BURST), room - *count);
+        size_t got = read_some(endpoint, &batch[*count], wanted, free_space, &result);
+        *streak = got == wanted ? *streak + got : 0;
+        for (; got > 0; got--, ++*count) {
+            free_space = batch[*count].data + batch[*count].size;
+            endpoint->report.counters[SJ_COUNTER_DATAGRAMS_RECEIVED]++;
+            endpoint->report.counters[SJ_COUNTER_BYTES_RECEIVED] += batch[*count].size;
         }
-        free_space += datagram->size;
-        endpoint->report.counters[SJ_COUNTER_DATAGRAMS_RECEIVED]++;
-        endpoint->report.counters[SJ_COUNTER_BYTES_RECEIVED] += datagram->size;
     }
-    return SJ_OK;
+    return result;
 }
 
 sj_result sj_endpoint_read(sj_endpoint *endpoint, uint32_t limit, sj_batch_fn handle, void *context)
 {
     sj_result result = SJ_OK;
-    for (size_t left = limit, count; left > 0 && result == SJ_OK; left -= count) {
+    for (size_t left = limit, count, streak = 0; left > 0 && result == SJ_OK; left -= count) {
         sj_datagram batch[SJ_BATCH_LIMIT];
-        result =
-            read_batch(endpoint, batch, (size_t)sj_min(left, endpoint->outbox.capacity), &count);
+        size_t room = (size_t)sj_min(left, endpoint->outbox.capacity);
+        result = read_batch(endpoint, batch, room, &count, &streak);
         if (count) handle(context, batch, count);
     }
     endpoint->backlog = result == SJ_OK;

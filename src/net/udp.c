@@ -161,17 +161,39 @@ size_t sj_udp_send_run(sj_udp *udp, const sj_datagram *datagrams, size_t count, 
     return 0;
 }
 
+static void note_addresses(const sj_udp *udp, sj_datagram *datagram, const sj_native_address *from,
+                           const sj_control *control)
+{
+    datagram->remote = sj_from_native(from);
+    datagram->local =
+        udp->tracks_local ? sj_control_destination(control, udp->address.port) : udp->address;
+}
+
+size_t sj_udp_receive_burst(const sj_udp *udp, sj_datagram *datagrams, size_t count)
+{
+#ifdef __linux__
+    sj_native_address from[SJ_UDP_BURST];
+    sj_control controls[SJ_UDP_BURST];
+    if (udp->socket == SJ_NO_SOCKET) return 0;
+    count = sj_socket_receive_burst(udp, datagrams, from, controls,
+                                    (size_t)sj_min(count, SJ_UDP_BURST));
+    for (size_t i = 0; i < count; i++)
+        note_addresses(udp, &datagrams[i], &from[i], &controls[i]);
+    return count;
+#else
+    (void)udp, (void)datagrams, (void)count;
+    return 0;
+#endif
+}
+
 /* Control messages cost time, so they are read only where the destination is wanted. */
 static int read_datagram(const sj_udp *udp, sj_datagram *datagram)
 {
     sj_native_address from = {0};
     sj_control control;
     int code = sj_socket_receive(udp, datagram, &from, udp->tracks_local ? &control : NULL);
-    if (code != 0) return code;
-    datagram->remote = sj_from_native(&from);
-    datagram->local =
-        udp->tracks_local ? sj_control_destination(&control, udp->address.port) : udp->address;
-    return 0;
+    if (code == 0) note_addresses(udp, datagram, &from, &control);
+    return code;
 }
 
 /* An ICMP message about an earlier send, which anyone can forge; a signal; or a brief shortage. */

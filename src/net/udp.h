@@ -5,6 +5,8 @@
 #include <sanjuro/transport.h>
 
 #define SJ_NO_SOCKET (-1)
+/* The most datagrams that one system call is asked to read. */
+#define SJ_UDP_BURST 32
 
 typedef struct sj_udp {
     intptr_t socket;    /* SJ_NO_SOCKET while closed */
@@ -45,6 +47,12 @@ sj_transport sj_udp_transport(sj_udp *udp);
  * to one peer, and have one size but for a shorter last. Returns how many, or 0 with none sent.
  */
 size_t sj_udp_send_run(sj_udp *udp, const sj_datagram *datagrams, size_t count, size_t *bytes);
+
+/*
+ * Fills up to `count` datagrams, each as the transport's receive would, in one system call, and
+ * returns how many. On 0 the socket may be empty, broken or unable to: the transport says which.
+ */
+size_t sj_udp_receive_burst(const sj_udp *udp, sj_datagram *datagrams, size_t count);
 
 /* Sleeps until the socket is readable, a signal is caught, or the time is up, even if closed. */
 void sj_udp_wait(const sj_udp *udp, uint64_t max_ns);

@@ -48,6 +48,12 @@ int sj_socket_send(const sj_udp *udp, const sj_datagram *datagram, sj_native_add
 int sj_socket_receive(const sj_udp *udp, sj_datagram *datagram, sj_native_address *from,
                       sj_control *control);
 
+#ifdef __linux__
+/* The same for up to SJ_UDP_BURST datagrams, with a control for each. Returns how many it read. */
+size_t sj_socket_receive_burst(const sj_udp *udp, sj_datagram *datagrams, sj_native_address *from,
+                               sj_control *controls, size_t count);
+#endif
+
 /* The sockets are open, though `other` may be NULL, and `max_ns` is an hour at most. */
 void sj_socket_wait(const sj_udp *udp, const sj_udp *other, uint64_t max_ns);
 
