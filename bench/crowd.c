@@ -32,8 +32,8 @@ static bool record_speech(crowd *c)
     sj_voice_audio *audio;
     if (sj_voice_audio_create(NULL, &audio, NULL) != SJ_OK) return BENCH_FAIL("out of memory");
     synthesize(c);
-    sj_voice_audio_set(audio, SJ_VOICE_SUPPRESS_NOISE, 0);
-    sj_voice_audio_set(audio, SJ_VOICE_TALK_KEY, 1);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_TALK_KEY, 1);
     uint32_t taken = 0;
     for (int i = 0; i < 2 * CROWD_SPEECH_FRAMES; i++) {
         sj_voice_audio_capture(audio, c->samples[i % CROWD_SPEECH_FRAMES], CROWD_FRAME_SAMPLES);

@@ -72,14 +72,16 @@ static bool open_player(conversation *c, uint32_t player)
     sj_voice_position position = {.size = sizeof position, .y = (float)player};
     return sj_voice_audio_create(NULL, &c->players[player], NULL) == SJ_OK &&
            sj_voice_router_connect(c->router, player) == SJ_OK &&
-           sj_voice_set_position(sj_voice_router_scene(c->router), player, &position) == SJ_OK;
+           sj_voice_scene_set_position(sj_voice_router_scene(c->router), player, &position) ==
+               SJ_OK;
 }
 
 static bool open_conversation(conversation *c, const sj_conditions *link)
 {
     static const char *const names[NODES] = {"10.0.0.1:1", "10.0.0.2:1", "10.0.0.3:1"};
     sj_voice_router_config config = {.size = sizeof config, .context = c, .send = post_to_player};
-    if (!c->said || !c->heard || sj_simulator_create(NULL, &c->simulator) != SJ_OK) return false;
+    if (!c->said || !c->heard || sj_simulator_create(NULL, &c->simulator, NULL) != SJ_OK)
+        return false;
     for (int i = 0; i < NODES; i++)
         if (sj_address_parse(names[i], &c->addresses[i], NULL) != SJ_OK ||
             sj_simulator_attach(c->simulator, names[i], &c->links[i]) != SJ_OK)
@@ -87,7 +89,7 @@ static bool open_conversation(conversation *c, const sj_conditions *link)
     return sj_simulator_set(c->simulator, NULL, link, NULL) == SJ_OK &&
            sj_voice_router_create(&config, &c->router, NULL) == SJ_OK && open_player(c, MOUTH) &&
            open_player(c, EAR) &&
-           sj_voice_audio_set(c->players[MOUTH], SJ_VOICE_TALK_KEY, 1) == SJ_OK;
+           sj_voice_audio_set(c->players[MOUTH], SJ_VOICE_KNOB_TALK_KEY, 1) == SJ_OK;
 }
 
 static void close_conversation(conversation *c)
@@ -179,8 +181,8 @@ static bool judge(const conversation *c, uint32_t speech_ms, uint32_t link_ms, d
     figures[RECOGNISED] = 100.0 * (double)found / (double)pieces;
 
     sj_voice_audio_status mouth = {.size = sizeof mouth}, ear = mouth;
-    sj_voice_audio_inspect(c->players[MOUTH], &mouth);
-    sj_voice_audio_inspect(c->players[EAR], &ear);
+    sj_voice_audio_read_status(c->players[MOUTH], &mouth);
+    sj_voice_audio_read_status(c->players[EAR], &ear);
     double percent = 100 / (double)mouth.frames_sent;
     figures[MISSING] = (double)(mouth.frames_sent - ear.frames_received) * percent;
     figures[RECOVERED] = (double)ear.frames_recovered * percent;

@@ -98,8 +98,8 @@ static bool collect(square *s, uint64_t expected)
 static bool time_relay(square *s, uint32_t frame, double *ns)
 {
     crowd *c = s->crowd;
-    uint64_t accepted = sj_voice_relay_counter(c->relay, SJ_VOICE_FRAMES_ACCEPTED);
-    uint64_t sent = sj_voice_relay_counter(c->relay, SJ_VOICE_DATAGRAMS_SENT);
+    uint64_t accepted = sj_voice_relay_counter(c->relay, SJ_VOICE_COUNTER_FRAMES_ACCEPTED);
+    uint64_t sent = sj_voice_relay_counter(c->relay, SJ_VOICE_COUNTER_DATAGRAMS_SENT);
     *ns = 0;
     for (uint32_t turn = 0; turn < s->values[TURNS]; turn++) {
         for (uint32_t player = 0; player < s->values[PLAYERS]; player++) {
@@ -110,9 +110,10 @@ static bool time_relay(square *s, uint32_t frame, double *ns)
         c->now += SJ_VOICE_FRAME_NS / s->values[TURNS];
         *ns += (double)crowd_update(c);
     }
-    if (sj_voice_relay_counter(c->relay, SJ_VOICE_FRAMES_ACCEPTED) - accepted != s->values[TALKING])
+    if (sj_voice_relay_counter(c->relay, SJ_VOICE_COUNTER_FRAMES_ACCEPTED) - accepted !=
+        s->values[TALKING])
         return BENCH_FAIL("the relay did not accept every frame");
-    return collect(s, sj_voice_relay_counter(c->relay, SJ_VOICE_DATAGRAMS_SENT) - sent);
+    return collect(s, sj_voice_relay_counter(c->relay, SJ_VOICE_COUNTER_DATAGRAMS_SENT) - sent);
 }
 
 static void drain(int socket)

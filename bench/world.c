@@ -58,7 +58,7 @@ bool world_open(world *w, const world_config *config)
 {
     sj_error error;
     *w = (world){0};
-    if (sj_simulator_create(config->other_allocator, &w->simulator) != SJ_OK)
+    if (sj_simulator_create(config->other_allocator, &w->simulator, NULL) != SJ_OK)
         return BENCH_FAIL("cannot make a simulator");
     if (sj_simulator_set(w->simulator, NULL, config->link, &error) != SJ_OK)
         return BENCH_FAIL("%s", error.message);

@@ -114,7 +114,7 @@ static void update(void)
     CHECK(sj_voice_relay_session_count(state.relay) <= MOST_SESSIONS);
     for (const sj_voice_event *event; (event = sj_voice_relay_poll(state.relay));) {
         CHECK(event->player < SJ_VOICE_RELAY_PLAYERS);
-        if (event->kind != SJ_VOICE_CONNECTED || state.untracked) continue;
+        if (event->kind != SJ_VOICE_EVENT_CONNECTED || state.untracked) continue;
         CHECK(event->player < PLAYERS);
         player *p = &state.players[event->player];
         CHECK(++p->sessions <= p->tokens);

@@ -120,7 +120,7 @@ static void take_step(fuzz_step *step)
     default: fuzz_fail_allocations(step->arg);
     }
     CHECK(sj_voice_client_update(state.client, fuzz_now) == SJ_OK);
-    CHECK(sj_voice_client_inspect(state.client, &status) == SJ_OK);
+    CHECK(sj_voice_client_read_status(state.client, &status) == SJ_OK);
     CHECK(status.sessions <= state.acks && status.sessions <= status.tokens_received);
     CHECK(status.state != SJ_VOICE_CLIENT_CONNECTED || status.trouble == SJ_VOICE_TROUBLE_NONE);
     check_sources();

@@ -20,14 +20,15 @@ LIBRARIES = ["sanjuro", "sanjuro-voice", "sanjuro-fleet", "netcode", "reliable"]
 
 # A struct may grow if it states its own size, as its first field. These are the exceptions: the
 # library allocates them or the schema states their size, or else `size` counts their data.
-GROWS = {"sj_event", "sj_identity", "sj_datagram", "sj_voice_event", "sj_channel", "sj_type"}
+GROWS = {"sj_event", "sj_identity", "sj_voice_event", "sj_channel", "sj_type"}
 NEVER_GROWS = {"sj_bytes", "sj_voice_packet"}
 
 # Include guards, private names, and what varies with the release or the build.
 UNPROMISED = re.compile(r"(_H|_|_API|_DECLS|_DEBUG|_RELEASE|_ENDIAN|_PLATFORM|_TAGGING"
                         r"|_VERSION_(MAJOR|MINOR|PATCH|FULL))$")
 EXPORTED = '__attribute__((visibility("default")))'
-TYPE_WORD = r"(?:void|bool|char|short|int|long|float|double|unsigned|const|\w+_t|sj_\w+)\b"
+# Fields that a later release may put to use under another name.
+SPARE = re.compile(r"\.(reserved|\w+_)$")
 
 Record = dict[str, str]
 
@@ -46,14 +47,12 @@ def run(*command: str, text: str = "") -> str:
 
 
 def split(declaration: str) -> tuple[str, str]:
-    """Gives the name and the type. Parameters lose their names, which are no promise."""
+    """Gives the name and the type. Parameters keep their names, so that a swap shows."""
     name = re.search(r"\(\*(\w+)\)|([\w.]+) ?(?:[(\[](?!\*)|$)", declaration)
     if not name:
         sys.exit(f"cannot read this declaration: {declaration}")
     group = 1 if name[1] else 2
-    rest = declaration[name.end(group):]
-    rest = re.sub(rf"(?:(?<=\w) |(?<=\*))(?!{TYPE_WORD})[a-z]\w*(?=[,)\[])", "", rest)
-    return name[group], (declaration[:name.start(group)] + rest).strip()
+    return name[group], (declaration[:name.start(group)] + declaration[name.end(group):]).strip()
 
 
 def struct_promises(name: str, spelling: str, body: str) -> Iterator[Promise]:
@@ -100,7 +99,8 @@ def code_promises(code: str) -> Iterator[Promise]:
                 yield Promise(f"constant {name}", f"{alias} {{}}".strip(), name)
         elif text.startswith("typedef "):
             name, kind = split(text.removeprefix("typedef "))
-            yield Promise(f"type {name}", kind)
+            if not name.endswith("_"):
+                yield Promise(f"type {name}", kind)
         elif text.startswith("static inline "):
             name, kind = split(re.sub(r"static inline (__attribute__\S+ )?", "", text))
             if not name.endswith("_"):
@@ -168,7 +168,15 @@ def load(path: Path) -> Record:
 
 
 def breaks(recorded: Record, found: Record) -> Iterator[str]:
+    def field_at(record: Record, key: str, text: str) -> bool:
+        """Whether the record has a field of that struct with that type and offset."""
+        struct = key.partition(".")[0] + "."
+        return any(other.startswith(struct) and record[other] == text for other in record)
+
+    spare = {key: text for key, text in recorded.items() if SPARE.search(key)}
     for key, text in recorded.items():
+        if key in spare and field_at(found, key, text):
+            continue
         if key not in found:
             yield f"removed {key}"
         elif found[key] != text:
@@ -180,7 +188,7 @@ def breaks(recorded: Record, found: Record) -> Iterator[str]:
     # A field that fills a gap moves nothing here, but would where pointers are smaller.
     for key in found.keys() - recorded.keys():
         struct = key.partition(".")[0] + "."
-        if key.startswith("field ") and any(
+        if key.startswith("field ") and not field_at(spare, key, found[key]) and any(
                 old.startswith(struct) and offset(text) >= offset(found[key])
                 for old, text in recorded.items()):
             yield f"inserted {key}: a new field goes at the end"

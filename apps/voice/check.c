@@ -143,8 +143,8 @@ static void judge_session(const struct call *call, struct findings *found)
 enum status check_call(struct call *call)
 {
     /* Suppression could make a quiet room look like a dead microphone. */
-    sj_voice_audio_set(call->talker.audio, SJ_VOICE_SUPPRESS_NOISE, 0);
-    sj_voice_audio_set(call->talker.audio, SJ_VOICE_MUTE_MICROPHONE, 1);
+    sj_voice_audio_set(call->talker.audio, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
+    sj_voice_audio_set(call->talker.audio, SJ_VOICE_KNOB_MUTE_MICROPHONE, 1);
     if (call->config.awaits_tokens)
         printf("waiting for a token on port %u\n", (unsigned)talker_link(&call->talker).token_port);
     puts("checking: say something, and have someone nearby speak");

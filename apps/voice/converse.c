@@ -23,8 +23,9 @@ static void toggle(struct call *call, struct view *view, sj_voice_knob knob, con
 static void turn_volume(struct call *call, struct view *view, float step)
 {
     sj_voice_audio *audio = call->talker.audio;
-    float volume = fmaxf(0, fminf(4, sj_voice_audio_get(audio, SJ_VOICE_MASTER_VOLUME) + step));
-    sj_voice_audio_set(audio, SJ_VOICE_MASTER_VOLUME, volume);
+    float volume =
+        fmaxf(0, fminf(4, sj_voice_audio_get(audio, SJ_VOICE_KNOB_MASTER_VOLUME) + step));
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_MASTER_VOLUME, volume);
     char line[64];
     snprintf(line, sizeof line, "volume %ld%%", lrintf(100 * volume));
     view_say(view, line);
@@ -35,9 +36,9 @@ static bool obey_keys(struct call *call, struct view *view)
 {
     for (char key; (key = system_read_key()) != 0;) {
         switch (ini_lower(key)) {
-        case ' ': toggle(call, view, SJ_VOICE_TALK_KEY, "transmit"); break;
-        case 'm': toggle(call, view, SJ_VOICE_MUTE_MICROPHONE, "mute"); break;
-        case 'd': toggle(call, view, SJ_VOICE_MUTE_OUTPUT, "deafen"); break;
+        case ' ': toggle(call, view, SJ_VOICE_KNOB_TALK_KEY, "transmit"); break;
+        case 'm': toggle(call, view, SJ_VOICE_KNOB_MUTE_MICROPHONE, "mute"); break;
+        case 'd': toggle(call, view, SJ_VOICE_KNOB_MUTE_OUTPUT, "deafen"); break;
         case '+':
         case '=': turn_volume(call, view, 0.1F); break;
         case '-': turn_volume(call, view, -0.1F); break;
@@ -88,7 +89,7 @@ static bool carry_on(struct call *call, struct view *view)
             return false;
         if (call->tape.ended && !played_out) {
             played_out = true;
-            sj_voice_audio_set(call->talker.audio, SJ_VOICE_TALK_KEY, 0);
+            sj_voice_audio_set(call->talker.audio, SJ_VOICE_KNOB_TALK_KEY, 0);
             if (!call->duration) end = now + TAIL;
         }
         view_update(view, call, now);
@@ -98,8 +99,8 @@ static bool carry_on(struct call *call, struct view *view)
 
 enum status converse(struct call *call, struct view *view)
 {
-    sj_voice_audio_set(call->talker.audio, SJ_VOICE_MUTE_MICROPHONE, call->starts_muted);
-    sj_voice_audio_set(call->talker.audio, SJ_VOICE_TALK_KEY, call->starts_transmitting);
+    sj_voice_audio_set(call->talker.audio, SJ_VOICE_KNOB_MUTE_MICROPHONE, call->starts_muted);
+    sj_voice_audio_set(call->talker.audio, SJ_VOICE_KNOB_TALK_KEY, call->starts_transmitting);
     introduce(call, view);
     bool good = carry_on(call, view);
     view_clear(view);

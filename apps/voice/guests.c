@@ -112,13 +112,13 @@ static sj_result place(struct guests *guests, const struct guest *guest)
 {
     sj_voice_scene *scene = sj_voice_relay_scene(guests->service->relay);
     uint32_t id = id_of(guests, guest);
-    sj_result result = sj_voice_set_position(scene, id, &guest->position);
-    if (result == SJ_OK) result = sj_voice_set_name(scene, id, guest->name);
+    sj_result result = sj_voice_scene_set_position(scene, id, &guest->position);
+    if (result == SJ_OK) result = sj_voice_scene_set_name(scene, id, guest->name);
     if (result != SJ_OK || !guests->radio) return result;
 
-    result = sj_voice_set_channel(scene, RADIO_CHANNEL, SJ_VOICE_RADIO, RADIO_PRIORITY);
-    if (result == SJ_OK) result = sj_voice_join(scene, id, RADIO_CHANNEL);
-    return result == SJ_OK ? sj_voice_transmit(scene, id, RADIO_CHANNEL, true) : result;
+    result = sj_voice_scene_set_channel(scene, RADIO_CHANNEL, SJ_VOICE_RADIO, RADIO_PRIORITY);
+    if (result == SJ_OK) result = sj_voice_scene_join(scene, id, RADIO_CHANNEL);
+    return result == SJ_OK ? sj_voice_scene_transmit(scene, id, RADIO_CHANNEL, true) : result;
 }
 
 static void print_invitations(struct guests *guests)
@@ -176,14 +176,14 @@ void guests_handle(struct guests *guests, const sj_voice_event *event)
     if (index >= guests->count) return;
     struct guest *guest = &guests->list[index];
     switch (event->kind) {
-    case SJ_VOICE_STARTED_TALKING: tell(guests, guest, "is talking"); break;
-    case SJ_VOICE_STOPPED_TALKING: tell(guests, guest, "stopped talking"); break;
-    case SJ_VOICE_DISCONNECTED: tell(guests, guest, "left"); break;
-    case SJ_VOICE_CONNECTED:
+    case SJ_VOICE_EVENT_STARTED_TALKING: tell(guests, guest, "is talking"); break;
+    case SJ_VOICE_EVENT_STOPPED_TALKING: tell(guests, guest, "stopped talking"); break;
+    case SJ_VOICE_EVENT_DISCONNECTED: tell(guests, guest, "left"); break;
+    case SJ_VOICE_EVENT_CONNECTED:
         tell(guests, guest, "joined");
         guest->renew_at = 0;
         break;
-    case SJ_VOICE_NEEDS_TOKEN: guest->renew_at = 0; break;
+    case SJ_VOICE_EVENT_NEEDS_TOKEN: guest->renew_at = 0; break;
     default: break;
     }
 }
@@ -204,7 +204,8 @@ static void obey(struct guests *guests, char *line)
     snprintf(deed, sizeof deed, "moved to %g,%g,%g, facing %g", (double)at->x, (double)at->y,
              (double)at->z, (double)at->heading);
     sj_voice_scene *scene = sj_voice_relay_scene(guests->service->relay);
-    if (sj_voice_set_position(scene, id_of(guests, guest), at) == SJ_OK) tell(guests, guest, deed);
+    if (sj_voice_scene_set_position(scene, id_of(guests, guest), at) == SJ_OK)
+        tell(guests, guest, deed);
 }
 
 static void read_moves(struct guests *guests)

@@ -134,11 +134,11 @@ bool relay_service_step(struct relay_service *service, uint64_t end)
 const sj_voice_event *relay_service_poll(struct relay_service *service)
 {
     static const char *const deeds[] = {
-        [SJ_VOICE_STARTED_TALKING] = "started talking",
-        [SJ_VOICE_STOPPED_TALKING] = "stopped talking",
-        [SJ_VOICE_KEY_DOWN] = "keyed channel",
-        [SJ_VOICE_KEY_UP] = "released channel",
-        [SJ_VOICE_NEEDS_TOKEN] = "needs a token",
+        [SJ_VOICE_EVENT_STARTED_TALKING] = "started talking",
+        [SJ_VOICE_EVENT_STOPPED_TALKING] = "stopped talking",
+        [SJ_VOICE_EVENT_KEY_DOWN] = "keyed channel",
+        [SJ_VOICE_EVENT_KEY_UP] = "released channel",
+        [SJ_VOICE_EVENT_NEEDS_TOKEN] = "needs a token",
     };
     const sj_voice_event *event = sj_voice_relay_poll(service->relay);
     if (event && (size_t)event->kind < COUNT_OF(deeds) && deeds[event->kind]) {
@@ -160,7 +160,8 @@ void relay_service_stop(struct relay_service *service)
         char line[80];
         uint64_t total = sj_voice_relay_counter(service->relay, counter);
         snprintf(line, sizeof line, "  %-30s%12" PRIu64, sj_voice_counter_name(counter), total);
-        if (total > 0 || counter == SJ_VOICE_FRAMES_ACCEPTED) relay_log_result(&service->log, line);
+        if (total > 0 || counter == SJ_VOICE_COUNTER_FRAMES_ACCEPTED)
+            relay_log_result(&service->log, line);
     }
     sj_voice_relay_destroy(service->relay);
     relay_log_close(&service->log);

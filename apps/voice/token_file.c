@@ -71,7 +71,7 @@ void token_file_update(struct token_file *file, sj_voice_client *client, uint64_
     file->next_read = now + READ_INTERVAL;
 
     sj_voice_client_status link = {.size = sizeof link};
-    sj_voice_client_inspect(client, &link);
+    sj_voice_client_read_status(client, &link);
     /* A change during a handshake may be that handshake's own doing. */
     if (link.state == SJ_VOICE_CLIENT_CONNECTING && link.trouble == SJ_VOICE_TROUBLE_NONE) return;
     bool changed = read_again(file);

@@ -134,7 +134,7 @@ static void announce_microphone(struct view *view, bool talking, uint64_t now)
 static const char *state_word(const struct view *view, const sj_voice_audio *audio, bool talking)
 {
     if (view->link.state != SJ_VOICE_CLIENT_CONNECTED) return "offline";
-    if (sj_voice_audio_get(audio, SJ_VOICE_MUTE_MICROPHONE) > 0) return "muted";
+    if (sj_voice_audio_get(audio, SJ_VOICE_KNOB_MUTE_MICROPHONE) > 0) return "muted";
     return talking ? "TALKING" : "quiet";
 }
 
@@ -149,7 +149,7 @@ static void draw(struct view *view, const sj_voice_audio *audio, bool talking, s
     int used =
         snprintf(line, sizeof line, "mic [%s] %3d dB  %-7s  %s", meter, level,
                  state_word(view, audio, talking),
-                 sj_voice_audio_get(audio, SJ_VOICE_MUTE_OUTPUT) > 0 ? "deafened" : "hearing");
+                 sj_voice_audio_get(audio, SJ_VOICE_KNOB_MUTE_OUTPUT) > 0 ? "deafened" : "hearing");
     for (uint32_t i = 0; i < view->voice_count && (size_t)used < sizeof line; i++)
         used += snprintf(line + used, sizeof line - (size_t)used, " %s",
                          describe(&view->voices[i], text));

@@ -32,7 +32,7 @@ struct ears {
 static sj_voice_audio_status status_of(const struct player *player)
 {
     sj_voice_audio_status status = {.size = sizeof status};
-    sj_voice_audio_inspect(player->voice, &status);
+    sj_voice_audio_read_status(player->voice, &status);
     return status;
 }
 
@@ -42,7 +42,7 @@ bool earshot_speak(struct player *player)
     for (int i = 0; i < SAMPLES_PER_TICK; i++)
         hum[i] = 0.4f * sinf(2 * HALF_TURN * 5 * (float)i / SAMPLES_PER_TICK);
     /* A steady note would be taken for noise. */
-    sj_voice_audio_set(player->voice, SJ_VOICE_SUPPRESS_NOISE, 0);
+    sj_voice_audio_set(player->voice, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
     sj_voice_audio_capture(player->voice, hum, SAMPLES_PER_TICK);
     player->talk_key = status_of(player).frames_sent < 25;
     return !player->talk_key;

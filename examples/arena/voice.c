@@ -41,11 +41,11 @@ void voice_host_tick(struct host *host, uint64_t now)
             .heading = 270 - fighter->body.heading * 180 / HALF_TURN,
         };
         if (fighter->playing)
-            sj_voice_set_position(sj_voice_router_scene(host->voice), slot, &position);
+            sj_voice_scene_set_position(sj_voice_router_scene(host->voice), slot, &position);
     }
     sj_voice_router_update(host->voice, now);
     for (const sj_voice_event *e; (e = sj_voice_router_poll(host->voice));)
-        if (e->kind == SJ_VOICE_STARTED_TALKING && host->prints_talk)
+        if (e->kind == SJ_VOICE_EVENT_STARTED_TALKING && host->prints_talk)
             printf("%s is talking\n", host->roster.names[e->player]);
 }
 
@@ -68,11 +68,11 @@ void voice_player_handle(struct player *player, const sj_event *e, uint64_t now)
 
 void voice_player_tick(struct player *player)
 {
-    sj_voice_audio_set(player->voice, SJ_VOICE_TALK_KEY, player->talk_key);
+    sj_voice_audio_set(player->voice, SJ_VOICE_KNOB_TALK_KEY, player->talk_key);
     sj_voice_audio_flush(player->voice);
 
     sj_voice_audio_status status = {.size = sizeof status};
-    sj_voice_audio_inspect(player->voice, &status);
+    sj_voice_audio_read_status(player->voice, &status);
     player->talkers = status.talking << sj_client_slot(player->client) % MAX_PLAYERS;
     sj_voice_source source = {.size = sizeof source};
     for (uint32_t i = 0; sj_voice_audio_source(player->voice, i, &source); i++)

@@ -37,7 +37,7 @@ SJ_API const char *sj_address_format(const sj_address *address, char text[SJ_ADD
 /** Compares family, host and port. An IPv4-mapped IPv6 address differs from its IPv4 form. */
 SJ_API bool sj_address_equal(const sj_address *a, const sj_address *b);
 
-typedef enum sj_address_scope {
+typedef enum sj_address_scope SJ_INT_ {
     SJ_SCOPE_NONE = 0,       /**< No address. */
     SJ_SCOPE_WILDCARD = 1,   /**< 0.0.0.0, :: */
     SJ_SCOPE_LOOPBACK = 2,   /**< 127/8, ::1 */

@@ -36,7 +36,7 @@ typedef struct sj_client_config {
     const sj_schema *schema;
 } sj_client_config;
 
-typedef enum sj_state {
+typedef enum sj_state SJ_INT_ {
     SJ_STATE_ERROR = -1, /**< Lasts until the next connect or disconnect; see sj_client_reason(). */
     SJ_STATE_DISCONNECTED = 0,
     SJ_STATE_CONNECTING = 1,
@@ -44,7 +44,7 @@ typedef enum sj_state {
 } sj_state;
 
 /** The finer states of the netcode protocol, with its numbers. */
-typedef enum sj_session_state {
+typedef enum sj_session_state SJ_INT_ {
     SJ_SESSION_TOKEN_EXPIRED = -6,
     SJ_SESSION_TOKEN_INVALID = -5,
     SJ_SESSION_TIMED_OUT = -4,

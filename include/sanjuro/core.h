@@ -21,7 +21,10 @@
 #ifdef __cplusplus
 #define SJ_BEGIN_DECLS extern "C" {
 #define SJ_END_DECLS }
+/* Without it, C++ may assume that an enumeration never holds a value of a later release. */
+#define SJ_INT_ : int
 #else
+#define SJ_INT_
 #define SJ_BEGIN_DECLS
 #define SJ_END_DECLS
 #endif
@@ -31,7 +34,10 @@ SJ_BEGIN_DECLS
 /** The version of the library that is running, such as "1.0.0". The text is static. */
 SJ_API const char *sj_version(void);
 
-typedef enum sj_result {
+/** The same as major * 1,000,000 + minor * 1000 + patch. */
+SJ_API uint32_t sj_version_number(void);
+
+typedef enum sj_result SJ_INT_ {
     SJ_OK = 0,
     SJ_ERR_ARGUMENT = 1,        /**< A required pointer is NULL, or a value is out of range. */
     SJ_ERR_CONFIG = 2,          /**< A config field is wrong; the sj_error names it. */
@@ -51,6 +57,9 @@ typedef enum sj_result {
     SJ_ERR_WRONG_PROTOCOL = 16, /**< The token is for another game, or another schema. */
     SJ_ERR_PARTIAL = 17         /**< A broadcast reached all clients but some: do not repeat it. */
 } sj_result;
+
+/* If this line does not compile, turn off -fshort-enums. */
+typedef char sj_enumerations_are_ints_[sizeof(sj_result) == sizeof(int) ? 1 : -1];
 
 /** A few static words for a result, such as "no room now". Never NULL. */
 SJ_API const char *sj_result_text(sj_result result);
@@ -84,7 +93,7 @@ typedef struct sj_allocator {
     void (*release)(void *context, void *memory, size_t bytes);
 } sj_allocator;
 
-typedef enum sj_log_level {
+typedef enum sj_log_level SJ_INT_ {
     SJ_LOG_ERROR = 1,   /**< Something on this machine is broken. */
     SJ_LOG_WARNING = 2, /**< A client was refused, or something could not be sent. */
     SJ_LOG_INFO = 3     /**< A connection began or ended. */

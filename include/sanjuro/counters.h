@@ -6,7 +6,7 @@
 
 SJ_BEGIN_DECLS
 
-typedef enum sj_counter {
+typedef enum sj_counter SJ_INT_ {
     SJ_COUNTER_DATAGRAMS_SENT = 0,
     SJ_COUNTER_DATAGRAMS_RECEIVED = 1, /**< Dropped ones included. */
     SJ_COUNTER_BYTES_SENT = 2,         /**< Without IP and UDP headers. */
@@ -19,7 +19,7 @@ typedef enum sj_counter {
 /** A static name such as "datagrams_sent", or NULL past the last counter. */
 SJ_API const char *sj_counter_name(sj_counter counter);
 
-typedef enum sj_drop {
+typedef enum sj_drop SJ_INT_ {
     SJ_DROP_NONE = 0,
 
     /* Any packet. */

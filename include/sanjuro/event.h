@@ -23,7 +23,7 @@ typedef struct sj_identity {
 } sj_identity;
 
 /** Why a connection, or an attempt at one, ended. */
-typedef enum sj_reason {
+typedef enum sj_reason SJ_INT_ {
     SJ_REASON_NONE = 0,
     SJ_REASON_CLOSED = 1,         /**< This end disconnected, or its server stopped. */
     SJ_REASON_CLOSED_BY_PEER = 2, /**< The other end said goodbye. */
@@ -31,7 +31,7 @@ typedef enum sj_reason {
     SJ_REASON_REPLACED = 17,      /**< On a server: the same id has connected with a newer token. */
 
     /* Clients only. With several servers in the token, these describe the last one tried. */
-    SJ_REASON_DENIED = 4,             /**< The server is full, or its accept hook said no. */
+    SJ_REASON_DENIED = 4,             /**< Full, or refused by the accept hook or rejoin policy. */
     SJ_REASON_REQUEST_TIMED_OUT = 5,  /**< No server there, or it refused the token: see its log. */
     SJ_REASON_RESPONSE_TIMED_OUT = 6, /**< The server sent a challenge and then nothing. */
     SJ_REASON_TOKEN_INVALID = 7,
@@ -52,7 +52,7 @@ typedef enum sj_reason {
 SJ_API const char *sj_reason_text(sj_reason reason);
 
 /** Ignore kinds that you do not know: later releases may add some. */
-typedef enum sj_event_kind {
+typedef enum sj_event_kind SJ_INT_ {
     /** On a server, `data` is the token's user data. */
     SJ_EVENT_CONNECTED = 1,
     /** The last event of a connection, or the only one of a failed attempt. See `reason`. */

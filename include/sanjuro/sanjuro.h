@@ -20,10 +20,12 @@
  *   SJ_ERR_STATE or NULL there, and destroy does nothing.
  * - Enumerations keep their numbers and may gain new ones.
  *
- * For a binding: an enumeration is as wide as an int, and a bool is one byte. Text is UTF-8 with a
- * terminator. sj_event, sj_identity, sj_datagram and sj_voice_event are allocated by the library
- * and may grow, so reach them only through its pointers. A callback must return: no exception or
- * longjmp may cross the library.
+ * For a binding: an enumeration is as wide as an int, and a bool is one byte. Functions and
+ * callbacks are cdecl. Text is UTF-8 with a terminator. A leading `size` is a uint32_t, except in
+ * sj_allocator and sj_transport. sj_event, sj_identity and sj_voice_event are allocated by the
+ * library and may grow, so reach them only through its pointers, and ask sj_version_number() before
+ * you read a field of a later release. A callback must return: no exception or longjmp may cross
+ * the library. A name that ends in an underscore is private.
  */
 #ifndef SANJURO_SANJURO_H
 #define SANJURO_SANJURO_H

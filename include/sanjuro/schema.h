@@ -56,10 +56,8 @@ enum {
  * Bits of sj_channel.flags and of sj_type.flags, for what only one end may send. From the other it
  * ends the connection, before any memory is taken for it. Default: both may.
  */
-enum {
-    SJ_FROM_SERVER = 2,
-    SJ_FROM_CLIENT = 4
-};
+#define SJ_FROM_SERVER 2U
+#define SJ_FROM_CLIENT 4U
 
 typedef struct sj_channel {
     /** Wire. */
@@ -101,7 +99,7 @@ enum {
  * must give the same result both times.
  */
 typedef struct sj_type {
-    /** For the log. It is not copied, so it must last; it may be NULL. */
+    /** For the log. It may be NULL. */
     const char *name;
     /** NULL for a type with no body. */
     sj_serialize_fn serialize;

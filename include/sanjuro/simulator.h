@@ -40,7 +40,8 @@ typedef struct sj_simulator sj_simulator;
  * @retval SJ_ERR_SYSTEM  libsodium did not start.
  * @retval SJ_ERR_MEMORY
  */
-SJ_API sj_result sj_simulator_create(const sj_allocator *allocator, sj_simulator **simulator);
+SJ_API sj_result sj_simulator_create(const sj_allocator *allocator, sj_simulator **simulator,
+                                     sj_error *error);
 
 /** Frees the network. Destroy the clients and servers on it first. Accepts NULL. */
 SJ_API void sj_simulator_destroy(sj_simulator *simulator);

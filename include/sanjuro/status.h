@@ -20,6 +20,8 @@ typedef struct sj_channel_status {
     uint32_t block_received, block_receive_size;
     /** Totals. */
     uint64_t messages_sent, messages_received;
+    /** A batch fits if it is within `room`, and its serialized bytes and blocks are below this. */
+    uint64_t room_bytes;
 } sj_channel_status;
 
 /**

@@ -20,7 +20,7 @@
  * - Writing and measuring never store through the value pointer, and refuse the same values.
  *
  * What is `static inline` here is shorthand for exported functions, which are all that a binding
- * for another language needs: sj_stream_unsigned(), sj_stream_signed() and sj_stream_get_status().
+ * for another language needs: sj_stream_unsigned(), sj_stream_signed() and sj_stream_failure().
  */
 #ifndef SANJURO_STREAM_H
 #define SANJURO_STREAM_H
@@ -51,7 +51,7 @@ typedef struct sj_stream {
     uint32_t mode_;
 } sj_stream;
 
-typedef enum sj_stream_status {
+typedef enum sj_stream_status SJ_INT_ {
     SJ_STREAM_OK = 0,
     SJ_STREAM_PAST_END = 1,    /**< A writer ran out of room, or a reader out of data. */
     SJ_STREAM_BAD_VALUE = 2,   /**< Out of range, malformed, or refused by sj_stream_fail(). */
@@ -83,11 +83,11 @@ SJ_API size_t sj_stream_finish(sj_stream *stream);
 SJ_API size_t sj_stream_position(const sj_stream *stream);
 
 /** The stream's mode. A writer is neither. */
-SJ_API bool sj_stream_reading(const sj_stream *stream);
-SJ_API bool sj_stream_measuring(const sj_stream *stream);
+SJ_API bool sj_stream_is_reading(const sj_stream *stream);
+SJ_API bool sj_stream_is_measuring(const sj_stream *stream);
 
 /** The first failure, or SJ_STREAM_OK. */
-SJ_API sj_stream_status sj_stream_get_status(const sj_stream *stream);
+SJ_API sj_stream_status sj_stream_failure(const sj_stream *stream);
 static inline bool sj_stream_ok(const sj_stream *stream);
 
 /** A few static words for a status, such as "bad value". Never NULL. */

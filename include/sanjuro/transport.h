@@ -11,7 +11,7 @@ SJ_BEGIN_DECLS
 /** The largest datagram sent or accepted. With IPv6 and UDP headers it is 1273 bytes. */
 #define SJ_MAX_DATAGRAM_SIZE 1225
 
-/** Always allocated by the library, and borrowed until the callback returns. */
+/** A callback borrows it until it returns. It never grows. */
 typedef struct sj_datagram {
     uint8_t *data;
     size_t size;

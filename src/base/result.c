@@ -12,6 +12,11 @@ const char *sj_version(void)
     return VERSION_TEXT(SJ_VERSION_MAJOR, SJ_VERSION_MINOR, SJ_VERSION_PATCH);
 }
 
+uint32_t sj_version_number(void)
+{
+    return SJ_VERSION_MAJOR * 1000000 + SJ_VERSION_MINOR * 1000 + SJ_VERSION_PATCH;
+}
+
 const char *sj_result_text(sj_result result)
 {
     switch (result) {

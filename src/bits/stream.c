@@ -68,17 +68,17 @@ size_t sj_stream_position(const sj_stream *stream)
     return stream ? stream->position_ : 0;
 }
 
-bool sj_stream_reading(const sj_stream *stream)
+bool sj_stream_is_reading(const sj_stream *stream)
 {
     return sj_cursor_reading(stream);
 }
 
-bool sj_stream_measuring(const sj_stream *stream)
+bool sj_stream_is_measuring(const sj_stream *stream)
 {
     return stream && stream->mode_ == SJ_MODE_MEASURE;
 }
 
-sj_stream_status sj_stream_get_status(const sj_stream *stream)
+sj_stream_status sj_stream_failure(const sj_stream *stream)
 {
     return stream ? (sj_stream_status)stream->status_ : SJ_STREAM_BAD_ARGUMENT;
 }

@@ -291,6 +291,7 @@ sj_result sj_connection_channel_status(const sj_connection *connection, uint32_t
                                .unread = in->readable - lent,
                                .messages_sent = out->total,
                                .messages_received = in->popped + in->readable};
+    if (found.room) found.room_bytes = sj_outgoing_room_bytes(out);
     const sj_message *block = sj_outgoing_block(out);
     if (block) found.block_send_size = block->block_size;
     if (block && out->block)
@@ -302,7 +303,7 @@ sj_result sj_connection_channel_status(const sj_connection *connection, uint32_t
         found.block_receive_size = in->block->size;
     }
     return sj_struct_store(status, &found, sizeof found,
-                           SJ_SIZE_THROUGH(sj_channel_status, messages_received));
+                           SJ_SIZE_THROUGH(sj_channel_status, room_bytes));
 }
 
 sj_result sj_connection_link_status(const sj_connection *connection, uint64_t now,

@@ -42,8 +42,7 @@ static bool hash_type(crypto_generichash_state *hash, sj_type type, void *scratc
         sj_stream stream = sj_stream_prober(&probe);
         sj_stream_set_context(&stream, context);
         if (type.serialize) type.serialize(&stream, memset(scratch, 0, type.size));
-        if (sj_stream_get_status(&stream) == SJ_STREAM_BAD_ARGUMENT && probe.pick == 0)
-            return false;
+        if (sj_stream_failure(&stream) == SJ_STREAM_BAD_ARGUMENT && probe.pick == 0) return false;
         hash_number(hash, 0);
     }
     return true;

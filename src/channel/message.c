@@ -94,9 +94,9 @@ sj_result sj_message_encode(sj_protocol *protocol, const sj_draft *draft, sj_mes
     sj_stream stream = sj_stream_writer(protocol->packet, protocol->framing.max_packet_size);
     write_draft(protocol, draft, &stream);
     *cause = "it could never fit max_packet_size or the channel's budget";
-    if (sj_stream_get_status(&stream) == SJ_STREAM_PAST_END) return SJ_ERR_TOO_LARGE;
+    if (sj_stream_failure(&stream) == SJ_STREAM_PAST_END) return SJ_ERR_TOO_LARGE;
     if (!sj_stream_ok(&stream)) {
-        *cause = sj_stream_get_status(&stream) == SJ_STREAM_BAD_VALUE
+        *cause = sj_stream_failure(&stream) == SJ_STREAM_BAD_VALUE
                      ? "a value is out of range, or text is too long or not UTF-8"
                      : "its serialize function has bounds that are crossed or do not fit";
         return SJ_ERR_BAD_MESSAGE;

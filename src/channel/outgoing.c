@@ -52,14 +52,22 @@ void sj_outgoing_dispatch(sj_outgoing *outgoing, stage next)
     if (!has_flag(outgoing, SJ_CHANNEL_NOTICES)) retire(outgoing, entry);
 }
 
+static bool never_fills(const sj_outgoing *outgoing)
+{
+    return has_flag(outgoing, SJ_CHANNEL_NEWEST_ONLY) && !has_flag(outgoing, SJ_CHANNEL_NOTICES);
+}
+
+uint64_t sj_outgoing_room_bytes(const sj_outgoing *outgoing)
+{
+    uint64_t most = outgoing->config->send_queue_bytes;
+    return never_fills(outgoing) ? most : most - sj_min(outgoing->bytes, most);
+}
+
 uint32_t sj_outgoing_room(const sj_outgoing *outgoing)
 {
-    const sj_channel *config = outgoing->config;
-    if (has_flag(outgoing, SJ_CHANNEL_NEWEST_ONLY) && !has_flag(outgoing, SJ_CHANNEL_NOTICES))
-        return config->send_queue_size;
-    return outgoing->bytes >= config->send_queue_bytes
-               ? 0
-               : config->send_queue_size - outgoing->queue.count;
+    uint32_t most = outgoing->config->send_queue_size;
+    if (never_fills(outgoing)) return most;
+    return sj_outgoing_room_bytes(outgoing) ? most - outgoing->queue.count : 0;
 }
 
 sj_result sj_outgoing_push(sj_outgoing *outgoing, sj_message *message)

@@ -34,6 +34,7 @@ void sj_outgoing_free(sj_outgoing *outgoing);
 
 /* How many more messages may be queued. */
 uint32_t sj_outgoing_room(const sj_outgoing *outgoing);
+uint64_t sj_outgoing_room_bytes(const sj_outgoing *outgoing);
 
 /* Takes a reference. SJ_OK, SJ_ERR_FULL or SJ_ERR_MEMORY. */
 sj_result sj_outgoing_push(sj_outgoing *outgoing, sj_message *message);

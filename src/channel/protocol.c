@@ -3,6 +3,24 @@
 #include "base/error.h"
 #include "base/memory.h"
 
+#include <string.h>
+
+static size_t name_size(const sj_type *type)
+{
+    return type->name ? strlen(type->name) + 1 : 0;
+}
+
+/* Copies the types, with their names end to end from `names` on. */
+static void copy_types(sj_type *types, char *names, const sj_schema *schema)
+{
+    for (uint32_t i = 0; i < schema->type_count; i++) {
+        types[i] = sj_schema_type(schema, i);
+        size_t size = name_size(&types[i]);
+        if (size) types[i].name = memcpy(names, types[i].name, size);
+        names += size;
+    }
+}
+
 sj_result sj_protocol_create(const sj_schema *schema, const sj_allocator *allocator, void *context,
                              bool serving, sj_protocol **protocol, sj_error *error)
 {
@@ -13,6 +31,11 @@ sj_result sj_protocol_create(const sj_schema *schema, const sj_allocator *alloca
     size_t footprint = sizeof(sj_protocol) + loaded.type_count * sizeof(sj_type) +
                        loaded.channel_count * sizeof(sj_channel) + loaded.max_packet_size +
                        2 * (largest + SJ_STRUCT_ALIGNMENT);
+    size_t names_at = footprint;
+    for (uint32_t i = 0; i < loaded.type_count; i++) {
+        sj_type type = sj_schema_type(&loaded, i);
+        footprint += name_size(&type);
+    }
     sj_protocol *made = sj_allocate_zeroed(allocator, 1, footprint);
     if (!made) return sj_fail(error, SJ_ERR_MEMORY, "out of memory");
 
@@ -34,8 +57,7 @@ sj_result sj_protocol_create(const sj_schema *schema, const sj_allocator *alloca
     made->checked = sj_align_struct(made->lent + largest);
     for (uint32_t i = 0; i < made->channel_count; i++)
         made->channels[i] = sj_schema_channel(&loaded, i);
-    for (uint32_t i = 0; i < made->type_count; i++)
-        made->types[i] = sj_schema_type(&loaded, i);
+    copy_types(made->types, (char *)made + names_at, &loaded);
     made->schema = loaded;
     made->schema.channels = made->channels;
     made->schema.channel_size = sizeof(sj_channel);

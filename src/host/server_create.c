@@ -32,7 +32,7 @@ static sj_result load_config(sj_server_config *config, const sj_server_config *i
 {
     sj_result result =
         sj_struct_load(config, sizeof *config, in, in->size,
-                       SJ_SIZE_THROUGH(sj_server_config, schema), "sj_server_config", error);
+                       SJ_SIZE_THROUGH(sj_server_config, reserved), "sj_server_config", error);
     if (result != SJ_OK) return result;
     if (config->reserved) return sj_fail(error, SJ_ERR_UNSUPPORTED, "reserved: must be NULL");
     if (!config->private_key) return sj_fail(error, SJ_ERR_CONFIG, "private_key: is required");

@@ -103,16 +103,17 @@ static node *add_node(sj_simulator *simulator, const sj_address *address)
     return added;
 }
 
-sj_result sj_simulator_create(const sj_allocator *allocator, sj_simulator **simulator)
+sj_result sj_simulator_create(const sj_allocator *allocator, sj_simulator **simulator,
+                              sj_error *error)
 {
-    if (!simulator) return SJ_ERR_ARGUMENT;
+    if (!simulator) return sj_fail(error, SJ_ERR_ARGUMENT, "simulator is NULL");
     *simulator = NULL;
-    if (sodium_init() < 0) return SJ_ERR_SYSTEM;
+    if (sodium_init() < 0) return sj_fail(error, SJ_ERR_SYSTEM, "libsodium did not start");
     sj_allocator loaded;
-    sj_result result = sj_allocator_load(&loaded, allocator, NULL);
+    sj_result result = sj_allocator_load(&loaded, allocator, error);
     if (result != SJ_OK) return result;
     *simulator = sj_allocate_zeroed(&loaded, 1, sizeof **simulator);
-    if (!*simulator) return SJ_ERR_MEMORY;
+    if (!*simulator) return sj_fail(error, SJ_ERR_MEMORY, "out of memory");
     (*simulator)->allocator = loaded;
     return SJ_OK;
 }

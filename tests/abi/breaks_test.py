@@ -25,6 +25,8 @@ BREAKS = [
     ("event.h", r"(?=uint64_t client_id; +/)", "int gap[0];", "inserted field sj_event.gap"),
     ("schema.h", r"#define SJ_BLOCK_TYPE.*", "", "removed macro SJ_BLOCK_TYPE"),
     ("stream.h", r"sj_stream_bits16", "sj_stream_short", "removed inline sj_stream_bits16"),
+    ("voice/scene.h", r"listener,\s+uint32_t speaker", "speaker, uint32_t listener",
+     "changed export sj_voice_scene_mute_pair"),
     ("fleet/http.h", r"PLAIN_HTTP = 1", "PLAIN_HTTP = 2", "changed constant SJ_FLEET_ALLOW_PLAIN"),
 ]
 
@@ -61,16 +63,17 @@ class Check(unittest.TestCase):
             self.assertIn(complaint, said)
         self.assertEqual(self.record(), before)
 
-    def test_additions_fail_until_recorded_and_a_renamed_parameter_is_no_change(self) -> None:
+    def test_additions_fail_until_recorded_and_a_spare_field_may_be_put_to_use(self) -> None:
         self.edit("client.h", r"\} sj_client_config;",
                   "void *more; } sj_client_config; SJ_API int sj_more(int count);")
-        self.edit("token.h", r"void \*secret", "void *other_name")
+        self.edit("server.h", r"void \*reserved", "void *in_use")
         said = self.check(1)
         self.assertIn("added field sj_client_config.more", said)
         self.assertIn("added export sj_more", said)
+        self.assertIn("added field sj_server_config.in_use", said)
         self.assertIn("abi.py --record", said)
         self.check(0, "--record")
-        self.assertIn("export sj_more: int (int)\n", self.record())
+        self.assertIn("export sj_more: int (int count)\n", self.record())
 
     def test_a_missing_symbol_and_a_stray_one_are_named(self) -> None:
         library = str(self.root / "libsanjuro.so")

@@ -7,7 +7,7 @@
 
 /* Compares names, so that a failure can be read. */
 #define assert_status(stream, want)                                                                \
-    assert_string_equal(sj_stream_status_text(sj_stream_get_status(stream)),                       \
+    assert_string_equal(sj_stream_status_text(sj_stream_failure(stream)),                          \
                         sj_stream_status_text(want))
 
 /* Runs `call` on a new stream `s` in each mode, and expects a bad argument every time. */

@@ -100,8 +100,8 @@ static void a_stream_knows_its_mode(void **state)
                            sj_stream_writer(NULL, 0)};
     for (size_t i = 0; i < COUNT_OF(streams); i++) {
         assert_true(sj_stream_ok(&streams[i]));
-        assert_int_equal(sj_stream_reading(&streams[i]), i == 0);
-        assert_int_equal(sj_stream_measuring(&streams[i]), i == 1);
+        assert_int_equal(sj_stream_is_reading(&streams[i]), i == 0);
+        assert_int_equal(sj_stream_is_measuring(&streams[i]), i == 1);
     }
 }
 
@@ -153,7 +153,7 @@ static void a_missing_stream_gives_zero(void **state)
     (void)state;
     sj_stream_set_context(NULL, state);
     assert_null(sj_stream_context(NULL));
-    assert_false(sj_stream_ok(NULL) || sj_stream_reading(NULL) || sj_stream_measuring(NULL));
+    assert_false(sj_stream_ok(NULL) || sj_stream_is_reading(NULL) || sj_stream_is_measuring(NULL));
     assert_false(sj_stream_fail(NULL) || sj_stream_object(NULL, answer_from_context, NULL));
     assert_int_equal(sj_stream_finish(NULL) + sj_stream_position(NULL), 0);
     assert_status(NULL, SJ_STREAM_BAD_ARGUMENT);

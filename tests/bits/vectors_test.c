@@ -107,7 +107,7 @@ static void check_read(const vector *v, const operation *op, const uint8_t *data
     if (!ok) {
         bool cut = vector_is(v, "reason", "past_end");
         sj_stream_status want = cut ? SJ_STREAM_PAST_END : SJ_STREAM_BAD_VALUE;
-        vector_check(v, sj_stream_get_status(&reader) == want);
+        vector_check(v, sj_stream_failure(&reader) == want);
         return;
     }
     variable want = parse_value(v, op, op->kind == OP_FLOAT ? "decoded" : "value");

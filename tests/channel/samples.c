@@ -22,7 +22,7 @@ static bool serialize_message(sj_stream *stream, void *number)
 static bool refuse_to_read(sj_stream *stream, void *number)
 {
     (void)number;
-    return !sj_stream_reading(stream);
+    return !sj_stream_is_reading(stream);
 }
 
 uint32_t samples_number(const char **text)

@@ -40,20 +40,20 @@ static void direct(sj_voice_scene *scene, int tick)
     for (uint32_t player = 0; tick == 10 && player < PLAYERS; player++) {
         sj_voice_position at = {.size = sizeof at, .x = (float)player};
         at.flags = player ? SJ_VOICE_NO_HEADING : 0;
-        assert_ok(sj_voice_set_position(scene, player, &at));
-        assert_ok(sj_voice_set_name(scene, player, "Kuwabatake"));
-        assert_ok(sj_voice_set_channel(scene, RADIO, SJ_VOICE_RADIO, 100));
-        assert_ok(sj_voice_join(scene, player, RADIO));
+        assert_ok(sj_voice_scene_set_position(scene, player, &at));
+        assert_ok(sj_voice_scene_set_name(scene, player, "Kuwabatake"));
+        assert_ok(sj_voice_scene_set_channel(scene, RADIO, SJ_VOICE_RADIO, 100));
+        assert_ok(sj_voice_scene_join(scene, player, RADIO));
     }
-    if (tick == 30) assert_ok(sj_voice_transmit(scene, 0, RADIO, true));
+    if (tick == 30) assert_ok(sj_voice_scene_transmit(scene, 0, RADIO, true));
     if (tick != 40) return;
-    assert_ok(sj_voice_set_range(scene, 0, SJ_VOICE_SHOUT, 0));
-    assert_ok(sj_voice_set_policy(scene, 0, SJ_VOICE_EXCLUSIVE, 0.5F));
-    assert_ok(sj_voice_set_speakerphone(scene, 0, true));
-    assert_ok(sj_voice_mute_pair(scene, 0, 1, true));
-    assert_ok(sj_voice_leave(scene, 1, RADIO));
-    assert_ok(sj_voice_remove_channel(scene, RADIO));
-    assert_ok(sj_voice_remove_player(scene, 0));
+    assert_ok(sj_voice_scene_set_range(scene, 0, SJ_VOICE_SHOUT, 0));
+    assert_ok(sj_voice_scene_set_policy(scene, 0, SJ_VOICE_EXCLUSIVE, 0.5F));
+    assert_ok(sj_voice_scene_set_speakerphone(scene, 0, true));
+    assert_ok(sj_voice_scene_mute_pair(scene, 0, 1, true));
+    assert_ok(sj_voice_scene_leave(scene, 1, RADIO));
+    assert_ok(sj_voice_scene_remove_channel(scene, RADIO));
+    assert_ok(sj_voice_scene_remove_player(scene, 0));
 }
 
 static void speak(sj_voice_audio *audio, int tick)
@@ -62,8 +62,8 @@ static void speak(sj_voice_audio *audio, int tick)
     if (tick < 20 || tick > 26) return;
     for (size_t i = 0; i < COUNT_OF(frame); i++)
         frame[i] = (float)(i % 96) / 200;
-    assert_ok(sj_voice_audio_set(audio, SJ_VOICE_SUPPRESS_NOISE, 0));
-    assert_ok(sj_voice_audio_set(audio, SJ_VOICE_TALK_KEY, 1));
+    assert_ok(sj_voice_audio_set(audio, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0));
+    assert_ok(sj_voice_audio_set(audio, SJ_VOICE_KNOB_TALK_KEY, 1));
     sj_voice_audio_capture(audio, frame, COUNT_OF(frame));
 }
 

@@ -64,7 +64,7 @@ static void tick(struct match *m, uint64_t now)
     sj_server_flush(m->server);
 
     for (uint32_t i = 0; i < PLAYERS; i++) {
-        sj_voice_set_position(sj_voice_router_scene(m->router), i, &origin);
+        sj_voice_scene_set_position(sj_voice_router_scene(m->router), i, &origin);
         sj_client_receive(m->clients[i], now);
         for (const sj_event *e; (e = sj_client_poll(m->clients[i])) != NULL;)
             sj_voice_audio_handle(m->voices[i], e, now);
@@ -78,7 +78,7 @@ static bool is_heard(struct match *m)
     float buzz[FRAME], heard[2 * FRAME];
     for (int i = 0; i < FRAME; i++)
         buzz[i] = (float)(i % 240) / 240 - 0.5f;
-    sj_voice_audio_set(m->voices[0], SJ_VOICE_TALK_KEY, 1);
+    sj_voice_audio_set(m->voices[0], SJ_VOICE_KNOB_TALK_KEY, 1);
     for (uint64_t frame = 1; frame <= 50; frame++) {
         sj_voice_audio_capture(m->voices[0], buzz, FRAME);
         tick(m, frame * 20 * SJ_MILLISECOND);

@@ -7,7 +7,7 @@ static size_t writes;
 
 static bool count_writes(sj_stream *stream, void *value)
 {
-    writes += !sj_stream_reading(stream) && !sj_stream_measuring(stream);
+    writes += !sj_stream_is_reading(stream) && !sj_stream_is_measuring(stream);
     return CARGO_TYPES[NOTE].serialize(stream, value);
 }
 

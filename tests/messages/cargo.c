@@ -28,7 +28,7 @@ static bool serialize_note(sj_stream *stream, void *value)
     cargo *note = value;
     sj_stream_bits(stream, &note->number, 32);
     sj_stream_uint(stream, &note->size, 0, NOTE_LIMIT);
-    bool reading = sj_stream_reading(stream);
+    bool reading = sj_stream_is_reading(stream);
     size_t done = 0;
     do {
         uint8_t piece[16384];

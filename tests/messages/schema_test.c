@@ -136,7 +136,7 @@ static bool probe(sj_stream *stream, void *value)
 {
     const test_node *node = sj_stream_context(stream);
     cargo *message = value;
-    if (node && sj_stream_reading(stream)) {
+    if (node && sj_stream_is_reading(stream)) {
         assert_true(message->number == 0 && message->size == 0);
         probed_reads++;
     }
@@ -164,7 +164,7 @@ static void serialize_function_gets_the_context_and_zeros_and_cannot_meddle(void
 static bool refuse_when_polled(sj_stream *stream, void *value)
 {
     const test_node *node = sj_stream_context(stream);
-    if (node && sj_stream_reading(stream) && ++probed_reads > 2) return false;
+    if (node && sj_stream_is_reading(stream) && ++probed_reads > 2) return false;
     return CARGO_TYPES[NOTE].serialize(stream, value);
 }
 

@@ -241,7 +241,7 @@ static void misuse_is_a_result(void **state)
     assert_result(sj_simulator_attach(simulator, FROM, NULL), SJ_ERR_ARGUMENT);
     assert_result(sj_simulator_attach(NULL, FROM, &transport), SJ_ERR_ARGUMENT);
     assert_result(sj_simulator_set(NULL, NULL, NULL, NULL), SJ_ERR_ARGUMENT);
-    assert_result(sj_simulator_create(NULL, NULL), SJ_ERR_ARGUMENT);
+    assert_result(sj_simulator_create(NULL, NULL, NULL), SJ_ERR_ARGUMENT);
     sj_simulator_destroy(NULL);
 }
 
@@ -255,7 +255,7 @@ static void any_allocation_may_fail_without_a_leak(void **state)
         heap.fail_at = ++fail_at;
         sj_simulator *simulator = NULL;
         const sj_transport *from = NULL, *to = NULL;
-        sj_result result = sj_simulator_create(&heap.allocator, &simulator);
+        sj_result result = sj_simulator_create(&heap.allocator, &simulator, NULL);
         if (result == SJ_OK) result = sj_simulator_attach(simulator, FROM, &from);
         if (result == SJ_OK) result = sj_simulator_attach(simulator, TO, &to);
         assert_result(result, heap.failures ? SJ_ERR_MEMORY : SJ_OK);

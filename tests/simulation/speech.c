@@ -33,9 +33,9 @@ static bool has_radio(uint32_t index)
 
 static bool tune(sj_voice_scene *scene, uint32_t slot, bool transmits)
 {
-    return succeeded(sj_voice_set_channel(scene, RADIO_CHANNEL, SJ_VOICE_RADIO, 1)) &&
-           succeeded(sj_voice_join(scene, slot, RADIO_CHANNEL)) &&
-           succeeded(sj_voice_transmit(scene, slot, RADIO_CHANNEL, transmits));
+    return succeeded(sj_voice_scene_set_channel(scene, RADIO_CHANNEL, SJ_VOICE_RADIO, 1)) &&
+           succeeded(sj_voice_scene_join(scene, slot, RADIO_CHANNEL)) &&
+           succeeded(sj_voice_scene_transmit(scene, slot, RADIO_CHANNEL, transmits));
 }
 
 void speech_stage(machine *m)
@@ -49,7 +49,7 @@ void speech_stage(machine *m)
         if (s->placed && memcmp(&s->spot, now, sizeof *now) == 0) continue;
         sj_voice_position position = {
             .size = sizeof position, .x = (float)now->x, .y = (float)now->y, .world = now->world};
-        if (!succeeded(sj_voice_set_position(scene, slot, &position))) continue;
+        if (!succeeded(sj_voice_scene_set_position(scene, slot, &position))) continue;
         s->placed = true;
         s->spot = *now;
     }

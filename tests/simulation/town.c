@@ -114,7 +114,8 @@ static bool admit(uint32_t index)
     uint32_t pair = index / 2;
     sj_voice_position position = {
         .size = sizeof position, .x = (float)(pair * PAIR_DISTANCE), .y = (float)(index % 2)};
-    return succeeded(sj_voice_set_position(sj_voice_link_scene(town.link), index, &position)) &&
+    return succeeded(
+               sj_voice_scene_set_position(sj_voice_link_scene(town.link), index, &position)) &&
            succeeded(
                sj_voice_link_admit(town.link, index, &sim.nodes[FIRST_GUEST + index].address));
 }

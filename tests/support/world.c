@@ -9,7 +9,7 @@ static void world_init(test_world *world)
                           .tick = 10 * SJ_MILLISECOND,
                           .protocol_id = WORLD_PROTOCOL_ID};
     assert_ok(sj_key_generate(world->key));
-    assert_ok(sj_simulator_create(NULL, &world->simulator));
+    assert_ok(sj_simulator_create(NULL, &world->simulator, NULL));
 }
 
 /* Returns how many bytes the nodes leaked. */

@@ -6,16 +6,16 @@ void talker_apply(struct talker *talker, const struct client_ini *settings)
 {
     sj_voice_audio *audio = talker->audio;
     float otherwise = settings->mode_was_given ? SJ_VOICE_MODE_PUSH_TO_TALK : SJ_VOICE_MODE_DEFAULT;
-    sj_voice_audio_set(audio, SJ_VOICE_MODE,
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_MODE,
                        settings->vad_enabled ? SJ_VOICE_MODE_DETECT : otherwise);
-    sj_voice_audio_set(audio, SJ_VOICE_DETECTION_LEVEL, settings->vad_threshold);
-    sj_voice_audio_set(audio, SJ_VOICE_MASTER_VOLUME, settings->master_volume);
-    sj_voice_audio_set(audio, SJ_VOICE_NEARBY_VOLUME, settings->proximity_volume);
-    sj_voice_audio_set(audio, SJ_VOICE_CHANNEL_VOLUME, settings->radio_volume);
-    sj_voice_audio_set(audio, SJ_VOICE_MICROPHONE_VOLUME, settings->mic_volume);
-    sj_voice_audio_set(audio, SJ_VOICE_MUTE_OUTPUT, settings->deafen);
-    sj_voice_audio_set(audio, SJ_VOICE_SUPPRESS_NOISE, settings->noise_suppress);
-    sj_voice_audio_set(audio, SJ_VOICE_CANCEL_ECHO, settings->echo_cancel);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_DETECTION_LEVEL, settings->vad_threshold);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_MASTER_VOLUME, settings->master_volume);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_NEARBY_VOLUME, settings->proximity_volume);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_CHANNEL_VOLUME, settings->radio_volume);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_MICROPHONE_VOLUME, settings->mic_volume);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_MUTE_OUTPUT, settings->deafen);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_SUPPRESS_NOISE, settings->noise_suppress);
+    sj_voice_audio_set(audio, SJ_VOICE_KNOB_CANCEL_ECHO, settings->echo_cancel);
 }
 
 /* No wider than it must be to hear the sender. */
@@ -116,14 +116,14 @@ sj_result talker_update(struct talker *talker, uint64_t now)
 sj_voice_client_status talker_link(const struct talker *talker)
 {
     sj_voice_client_status status = {.size = sizeof status};
-    sj_voice_client_inspect(talker->client, &status);
+    sj_voice_client_read_status(talker->client, &status);
     return status;
 }
 
 sj_voice_audio_status talker_sound(const struct talker *talker)
 {
     sj_voice_audio_status status = {.size = sizeof status};
-    sj_voice_audio_inspect(talker->audio, &status);
+    sj_voice_audio_read_status(talker->audio, &status);
     return status;
 }
 

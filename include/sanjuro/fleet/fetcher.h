@@ -34,7 +34,7 @@ typedef struct sj_fleet_request {
 } sj_fleet_request;
 
 /** Every value above SJ_FLEET_TOKEN is a failure, in later releases too. */
-typedef enum sj_fleet_outcome {
+typedef enum sj_fleet_outcome SJ_INT_ {
     SJ_FLEET_IDLE = 0,         /**< No request is under way. */
     SJ_FLEET_PENDING = 1,      /**< Poll again. */
     SJ_FLEET_TOKEN = 2,        /**< The token has been written. */

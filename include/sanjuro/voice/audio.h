@@ -59,7 +59,7 @@ SJ_API sj_result sj_voice_audio_capture(sj_voice_audio *audio, const float *samp
  */
 SJ_API sj_result sj_voice_audio_play(sj_voice_audio *audio, float *samples, size_t pairs);
 
-/** Values of SJ_VOICE_MODE. */
+/** Values of SJ_VOICE_KNOB_MODE. */
 enum {
     SJ_VOICE_MODE_DEFAULT = 0, /**< Whichever the server prefers. */
     SJ_VOICE_MODE_PUSH_TO_TALK = 1,
@@ -67,19 +67,20 @@ enum {
 };
 
 /** Switches are 0 or 1. Volumes are 0 to 4, and start at 1. */
-typedef enum sj_voice_knob {
-    SJ_VOICE_MODE = 0,
-    SJ_VOICE_TALK_KEY = 1, /**< 1 while the push-to-talk key is held. */
-    SJ_VOICE_MUTE_MICROPHONE = 2,
-    SJ_VOICE_MUTE_OUTPUT = 3,
-    SJ_VOICE_MICROPHONE_VOLUME = 4,
-    SJ_VOICE_MASTER_VOLUME = 5,
-    SJ_VOICE_NEARBY_VOLUME = 6,
-    SJ_VOICE_CHANNEL_VOLUME = 7,
-    SJ_VOICE_DETECTION_LEVEL = 8, /**< The RMS level that counts as speech: 0 to 1. Default 0.02. */
-    SJ_VOICE_HANG_SECONDS = 9,    /**< How long detection stays open: 0 to 2. Default 0.2. */
-    SJ_VOICE_SUPPRESS_NOISE = 10, /**< Default 1. */
-    SJ_VOICE_CANCEL_ECHO = 11     /**< Takes what is played out of the microphone. Default 0. */
+typedef enum sj_voice_knob SJ_INT_ {
+    SJ_VOICE_KNOB_MODE = 0,
+    SJ_VOICE_KNOB_TALK_KEY = 1, /**< 1 while the push-to-talk key is held. */
+    SJ_VOICE_KNOB_MUTE_MICROPHONE = 2,
+    SJ_VOICE_KNOB_MUTE_OUTPUT = 3,
+    SJ_VOICE_KNOB_MICROPHONE_VOLUME = 4,
+    SJ_VOICE_KNOB_MASTER_VOLUME = 5,
+    SJ_VOICE_KNOB_NEARBY_VOLUME = 6,
+    SJ_VOICE_KNOB_CHANNEL_VOLUME = 7,
+    SJ_VOICE_KNOB_DETECTION_LEVEL =
+        8, /**< The RMS level that counts as speech: 0 to 1. Default 0.02. */
+    SJ_VOICE_KNOB_HANG_SECONDS = 9,    /**< How long detection stays open: 0 to 2. Default 0.2. */
+    SJ_VOICE_KNOB_SUPPRESS_NOISE = 10, /**< Default 1. */
+    SJ_VOICE_KNOB_CANCEL_ECHO = 11 /**< Takes what is played out of the microphone. Default 0. */
 } sj_voice_knob;
 
 /** SJ_ERR_ARGUMENT if there is no such knob, or the value is out of its range. */
@@ -176,7 +177,8 @@ typedef struct sj_voice_audio_status {
 } sj_voice_audio_status;
 
 /** Fills in `status`, whose `size` you set. */
-SJ_API sj_result sj_voice_audio_inspect(const sj_voice_audio *audio, sj_voice_audio_status *status);
+SJ_API sj_result sj_voice_audio_read_status(const sj_voice_audio *audio,
+                                            sj_voice_audio_status *status);
 
 SJ_END_DECLS
 

@@ -114,8 +114,8 @@ typedef struct sj_voice_client_status {
 } sj_voice_client_status;
 
 /** Fills in `status`, whose `size` you set. */
-SJ_API sj_result sj_voice_client_inspect(const sj_voice_client *client,
-                                         sj_voice_client_status *status);
+SJ_API sj_result sj_voice_client_read_status(const sj_voice_client *client,
+                                             sj_voice_client_status *status);
 
 SJ_END_DECLS
 

@@ -83,9 +83,10 @@ SJ_API sj_result sj_voice_link_configure(sj_voice_link *link, const sj_voice_set
 
 /**
  * Keeps the player supplied with a token whenever they have no session, until
- * sj_voice_remove_player(). Each one raises SJ_VOICE_NEW_TOKEN. It works only from the IPv4 address
- * in `host`; with NULL or IPv6 it works from anywhere, and is not sent to `token_port`. Admitting
- * them with another host replaces a token that is unused. It fails as the scene's functions do.
+ * sj_voice_scene_remove_player(). Each one raises SJ_VOICE_EVENT_NEW_TOKEN. It works only from the
+ * IPv4 address in `host`; with NULL or IPv6 it works from anywhere, and is not sent to
+ * `token_port`. Admitting them with another host replaces a token that is unused. It fails as the
+ * scene's functions do.
  */
 SJ_API sj_result sj_voice_link_admit(sj_voice_link *link, uint32_t player, const sj_address *host);
 

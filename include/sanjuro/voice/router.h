@@ -5,9 +5,8 @@
  *     sj_server_receive(server, now);
  *     for (const sj_event *e; (e = sj_server_poll(server));)
  *         if (!sj_voice_router_handle(voice, e, now)) handle(e);
- *     sj_voice_set_position(sj_voice_router_scene(voice), slot, &position);  // for each who moved
- *     sj_voice_router_update(voice, now);
- *     sj_server_flush(server);
+ *     sj_voice_scene_set_position(sj_voice_router_scene(voice), slot, &position);  // for each who
+ * moved sj_voice_router_update(voice, now); sj_server_flush(server);
  */
 #ifndef SANJURO_VOICE_ROUTER_H
 #define SANJURO_VOICE_ROUTER_H
@@ -83,7 +82,7 @@ SJ_API sj_result sj_voice_router_attach(sj_voice_router *router, sj_server *serv
 SJ_API bool sj_voice_router_handle(sj_voice_router *router, const sj_event *event, uint64_t now);
 
 /**
- * With a `send` function, says that a player can be reached, until sj_voice_remove_player().
+ * With a `send` function, says that a player can be reached, until sj_voice_scene_remove_player().
  *
  * @retval SJ_ERR_MEMORY
  */
@@ -107,11 +106,11 @@ SJ_API uint64_t sj_voice_router_deadline(const sj_voice_router *router);
 /** The next event, or NULL. It is borrowed until the next poll or destroy. */
 SJ_API const sj_voice_event *sj_voice_router_poll(sj_voice_router *router);
 
-typedef enum sj_voice_counter {
-    SJ_VOICE_FRAMES_ACCEPTED = 0,
-    SJ_VOICE_NEARBY_FRAMES_SENT = 1,
-    SJ_VOICE_CHANNEL_FRAMES_SENT = 2,
-    SJ_VOICE_ENCODES = 3,
+typedef enum sj_voice_counter SJ_INT_ {
+    SJ_VOICE_COUNTER_FRAMES_ACCEPTED = 0,
+    SJ_VOICE_COUNTER_NEARBY_FRAMES_SENT = 1,
+    SJ_VOICE_COUNTER_CHANNEL_FRAMES_SENT = 2,
+    SJ_VOICE_COUNTER_ENCODES = 3,
 
     /* Frames that were dropped. */
     SJ_VOICE_DROP_MALFORMED = 4, /**< No known packet, or its Opus is empty, large or invalid. */
@@ -121,13 +120,13 @@ typedef enum sj_voice_counter {
     SJ_VOICE_DROP_UNMIXED = 8,   /**< Too late for its channel, or one voice too many there. */
     SJ_VOICE_DROP_NO_MEMORY = 9,
 
-    SJ_VOICE_SEND_FAILURES = 10, /**< The connection's queue, or the socket's, was full. */
+    SJ_VOICE_COUNTER_SEND_FAILURES = 10, /**< The connection's queue, or the socket's, was full. */
 
     /* Relays only, from here on. */
-    SJ_VOICE_DATAGRAMS_RECEIVED = 11,
-    SJ_VOICE_DATAGRAMS_SENT = 12,
-    SJ_VOICE_SESSIONS_OPENED = 13,
-    SJ_VOICE_SESSIONS_MOVED = 14, /**< To another port of the same host. */
+    SJ_VOICE_COUNTER_DATAGRAMS_RECEIVED = 11,
+    SJ_VOICE_COUNTER_DATAGRAMS_SENT = 12,
+    SJ_VOICE_COUNTER_SESSIONS_OPENED = 13,
+    SJ_VOICE_COUNTER_SESSIONS_MOVED = 14, /**< To another port of the same host. */
     SJ_VOICE_DROP_UNKNOWN_SOURCE = 15,
     SJ_VOICE_DROP_FORGED = 16,
     SJ_VOICE_DROP_REPLAYED = 17,

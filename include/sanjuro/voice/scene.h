@@ -4,7 +4,7 @@
  *
  * Player ids are below the owner's `max_players`; any call that names one adds that player. Channel
  * ids are yours to choose, below SJ_VOICE_NONE. Each function that returns a result can fail with
- * these, and then changes nothing, except as sj_voice_set_position() says:
+ * these, and then changes nothing, except as sj_voice_scene_set_position() says:
  *
  * - SJ_ERR_ARGUMENT  An id or value is out of range, or not a finite number. The log says which.
  * - SJ_ERR_GONE      There is no such channel.
@@ -54,10 +54,10 @@ typedef struct sj_voice_position {
  * A player with no position neither hears nor is heard nearby. One whose position is refused has
  * none afterwards: a client that reports nonsense must not go on listening where it last was.
  */
-SJ_API sj_result sj_voice_set_position(sj_voice_scene *scene, uint32_t player,
-                                       const sj_voice_position *position);
+SJ_API sj_result sj_voice_scene_set_position(sj_voice_scene *scene, uint32_t player,
+                                             const sj_voice_position *position);
 
-/** Bits for sj_voice_set_flags(). A new player has none. */
+/** Bits for sj_voice_scene_set_flags(). A new player has none. */
 enum {
     SJ_VOICE_MUTED = 1,    /**< Heard by nobody, anywhere. */
     SJ_VOICE_DEAFENED = 2, /**< Sent no sound. */
@@ -66,9 +66,9 @@ enum {
 };
 
 /** Replaces all of the player's flags. */
-SJ_API sj_result sj_voice_set_flags(sj_voice_scene *scene, uint32_t player, uint32_t flags);
+SJ_API sj_result sj_voice_scene_set_flags(sj_voice_scene *scene, uint32_t player, uint32_t flags);
 
-typedef enum sj_voice_range {
+typedef enum sj_voice_range SJ_INT_ {
     SJ_VOICE_WHISPER = 0,
     SJ_VOICE_NORMAL = 1,
     SJ_VOICE_SHOUT = 2
@@ -76,27 +76,27 @@ typedef enum sj_voice_range {
 
 /** How far this player's voice carries. A `distance` above 0 takes the place of `range`, up to the
  * settings' `range_limit`. */
-SJ_API sj_result sj_voice_set_range(sj_voice_scene *scene, uint32_t player, sj_voice_range range,
-                                    float distance);
+SJ_API sj_result sj_voice_scene_set_range(sj_voice_scene *scene, uint32_t player,
+                                          sj_voice_range range, float distance);
 
 /** Tells every client what to call this player. A long name is cut between characters. */
-SJ_API sj_result sj_voice_set_name(sj_voice_scene *scene, uint32_t player, const char *name);
+SJ_API sj_result sj_voice_scene_set_name(sj_voice_scene *scene, uint32_t player, const char *name);
 
 /** Stops `listener` from hearing `speaker`, but not the reverse, until either is removed. */
-SJ_API sj_result sj_voice_mute_pair(sj_voice_scene *scene, uint32_t listener, uint32_t speaker,
-                                    bool muted);
+SJ_API sj_result sj_voice_scene_mute_pair(sj_voice_scene *scene, uint32_t listener,
+                                          uint32_t speaker, bool muted);
 
 /** `duck_level` is 0 to 1. What is heard nearby is never ducked. */
-SJ_API sj_result sj_voice_set_policy(sj_voice_scene *scene, uint32_t player, sj_voice_policy policy,
-                                     float duck_level);
+SJ_API sj_result sj_voice_scene_set_policy(sj_voice_scene *scene, uint32_t player,
+                                           sj_voice_policy policy, float duck_level);
 
 /** Lets those near the player hear the player's channels, unless they are members themselves. */
-SJ_API sj_result sj_voice_set_speakerphone(sj_voice_scene *scene, uint32_t player, bool on);
+SJ_API sj_result sj_voice_scene_set_speakerphone(sj_voice_scene *scene, uint32_t player, bool on);
 
 /** Forgets all about the player and cuts them off at once, so that the id can be used again. */
-SJ_API sj_result sj_voice_remove_player(sj_voice_scene *scene, uint32_t player);
+SJ_API sj_result sj_voice_scene_remove_player(sj_voice_scene *scene, uint32_t player);
 
-typedef enum sj_voice_filter {
+typedef enum sj_voice_filter SJ_INT_ {
     SJ_VOICE_SILENT = 0, /**< The channel has members, but carries nothing. */
     SJ_VOICE_RADIO = 1,
     SJ_VOICE_PHONE = 2
@@ -106,46 +106,47 @@ typedef enum sj_voice_filter {
  * Adds a channel, or changes one and keeps its members. `priority` is 0 to 255. Channels ignore
  * distance, interiors and worlds. One who shares several with a speaker hears the highest only.
  */
-SJ_API sj_result sj_voice_set_channel(sj_voice_scene *scene, uint32_t channel,
-                                      sj_voice_filter filter, uint32_t priority);
-SJ_API sj_result sj_voice_remove_channel(sj_voice_scene *scene, uint32_t channel);
+SJ_API sj_result sj_voice_scene_set_channel(sj_voice_scene *scene, uint32_t channel,
+                                            sj_voice_filter filter, uint32_t priority);
+SJ_API sj_result sj_voice_scene_remove_channel(sj_voice_scene *scene, uint32_t channel);
 
 /** Members hear a channel. Joining twice, or leaving without having joined, does nothing. */
-SJ_API sj_result sj_voice_join(sj_voice_scene *scene, uint32_t player, uint32_t channel);
-SJ_API sj_result sj_voice_leave(sj_voice_scene *scene, uint32_t player, uint32_t channel);
+SJ_API sj_result sj_voice_scene_join(sj_voice_scene *scene, uint32_t player, uint32_t channel);
+SJ_API sj_result sj_voice_scene_leave(sj_voice_scene *scene, uint32_t player, uint32_t channel);
 
-/** For sj_voice_transmit(): every channel that the player is in, or joins later. */
+/** For sj_voice_scene_transmit(): every channel that the player is in, or joins later. */
 #define SJ_VOICE_ALL_CHANNELS 0x10000U
 
 /**
  * Presses or releases the player's key on a channel: while it is down, what they say goes there as
  * well as to those nearby. SJ_ERR_GONE if they are not a member.
  */
-SJ_API sj_result sj_voice_transmit(sj_voice_scene *scene, uint32_t player, uint32_t channel,
-                                   bool on);
+SJ_API sj_result sj_voice_scene_transmit(sj_voice_scene *scene, uint32_t player, uint32_t channel,
+                                         bool on);
 
-SJ_API bool sj_voice_has_channel(const sj_voice_scene *scene, uint32_t channel);
-SJ_API bool sj_voice_is_member(const sj_voice_scene *scene, uint32_t player, uint32_t channel);
+SJ_API bool sj_voice_scene_has_channel(const sj_voice_scene *scene, uint32_t channel);
+SJ_API bool sj_voice_scene_is_member(const sj_voice_scene *scene, uint32_t player,
+                                     uint32_t channel);
 
 /** Writes up to `room` of a channel's members, in no set order, and returns how many it has. */
-SJ_API uint32_t sj_voice_members(const sj_voice_scene *scene, uint32_t channel, uint32_t *players,
-                                 uint32_t room);
+SJ_API uint32_t sj_voice_scene_members(const sj_voice_scene *scene, uint32_t channel,
+                                       uint32_t *players, uint32_t room);
 
 /** Ignore kinds that you do not know: later releases may add some. */
-typedef enum sj_voice_event_kind {
+typedef enum sj_voice_event_kind SJ_INT_ {
     /** Whether or not anyone hears it. Each start is followed by a stop. */
-    SJ_VOICE_STARTED_TALKING = 1,
-    SJ_VOICE_STOPPED_TALKING = 2,
+    SJ_VOICE_EVENT_STARTED_TALKING = 1,
+    SJ_VOICE_EVENT_STOPPED_TALKING = 2,
     /** The player can now be heard on a radio `channel`, or no longer can. */
-    SJ_VOICE_KEY_DOWN = 3,
-    SJ_VOICE_KEY_UP = 4,
+    SJ_VOICE_EVENT_KEY_DOWN = 3,
+    SJ_VOICE_EVENT_KEY_UP = 4,
     /** With a relay: the player's client has proved its token, or its session has ended. */
-    SJ_VOICE_CONNECTED = 5,
-    SJ_VOICE_DISCONNECTED = 6,
+    SJ_VOICE_EVENT_CONNECTED = 5,
+    SJ_VOICE_EVENT_DISCONNECTED = 6,
     /** With a relay: the player has no session and no usable token. Admit them again. */
-    SJ_VOICE_NEEDS_TOKEN = 7,
+    SJ_VOICE_EVENT_NEEDS_TOKEN = 7,
     /** With a link, in place of that: sj_voice_link_token() has one to hand to the player. */
-    SJ_VOICE_NEW_TOKEN = 8
+    SJ_VOICE_EVENT_NEW_TOKEN = 8
 } sj_voice_event_kind;
 
 /** Allocated by the library. The newest 4096 are kept, so a game need not poll them. */

@@ -20,18 +20,18 @@ enum {
     SJ_VOICE_GARBLE = 16,
     /** On. A voice that is heard well nearby is left out of that listener's channels. */
     SJ_VOICE_NO_DOUBLE_PLAY = 32,
-    /** On. sj_voice_set_speakerphone() has its effect. */
+    /** On. sj_voice_scene_set_speakerphone() has its effect. */
     SJ_VOICE_SPEAKERPHONES = 64,
     /** The dead are heard nearby. On channels they always are. */
     SJ_VOICE_DEAD_TALK = 128,
     /** On. Spectators are heard nearby by everyone, and not only by other spectators. */
     SJ_VOICE_SPECTATORS_HEARD = 256,
-    /** sj_voice_mute_pair() silences channels too, and not only what is heard nearby. */
+    /** sj_voice_scene_mute_pair() silences channels too, and not only what is heard nearby. */
     SJ_VOICE_PAIR_MUTES_CHANNELS = 512
 };
 
 /** What happens to a player's channels while one of higher priority has sound. */
-typedef enum sj_voice_policy {
+typedef enum sj_voice_policy SJ_INT_ {
     SJ_VOICE_MIX = 0,      /**< Nothing. */
     SJ_VOICE_DUCK = 1,     /**< They play at the duck level. */
     SJ_VOICE_EXCLUSIVE = 2 /**< They are not sent. */
@@ -46,7 +46,7 @@ typedef struct sj_voice_settings {
     uint32_t options;
     /** How far a voice carries: 0.5 to 100,000. Default 8, 18 and 40. */
     float range_whisper, range_normal, range_shout;
-    /** Caps the `distance` of sj_voice_set_range(). Default 0, which is `range_shout`. */
+    /** Caps the `distance` of sj_voice_scene_set_range(). Default 0, which is `range_shout`. */
     float range_limit;
     /** Volume is (1 - distance / range) to this power: 0.2 to 8. Default 2. */
     float falloff;
@@ -72,7 +72,7 @@ typedef struct sj_voice_settings {
     float radio_static;
     /** The peak level of a channel: 0.1 to 1. Default 0.95. */
     float limiter_ceiling;
-    /** For players with no sj_voice_set_policy(). Default SJ_VOICE_DUCK, at 0.5. */
+    /** For players with no sj_voice_scene_set_policy(). Default SJ_VOICE_DUCK, at 0.5. */
     uint32_t policy;
     float duck_level;
 } sj_voice_settings;

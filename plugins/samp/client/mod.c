@@ -144,8 +144,8 @@ static void obey_keys(struct mod *mod, uint64_t now)
     }
     bool audible = mod->connected && !devices_problem(mod->talker.devices, DEVICE_INPUT);
     enum cue cue = controls_update(&mod->controls, keys, audible, now);
-    sj_voice_audio_set(mod->talker.audio, SJ_VOICE_TALK_KEY, mod->controls.talking);
-    sj_voice_audio_set(mod->talker.audio, SJ_VOICE_MUTE_MICROPHONE, mod->controls.muted);
+    sj_voice_audio_set(mod->talker.audio, SJ_VOICE_KNOB_TALK_KEY, mod->controls.talking);
+    sj_voice_audio_set(mod->talker.audio, SJ_VOICE_KNOB_MUTE_MICROPHONE, mod->controls.muted);
     if (cue != CUE_NONE) play(mod, cue);
     if (cue == CUE_MUTED || cue == CUE_UNMUTED)
         game_log("the microphone is %s", mod->controls.muted ? "muted" : "no longer muted");

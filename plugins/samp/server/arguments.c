@@ -41,7 +41,7 @@ static bool read_one(const struct call *call, const struct parameter *parameter,
         return argument->real == INFINITY || is_in_range(call, parameter, (double)argument->real);
     case ARGUMENT_REAL: return is_in_range(call, parameter, (double)argument->real);
     case ARGUMENT_CHANNEL:
-        return sj_voice_has_channel(call->plugin->scene, argument->whole) ||
+        return sj_voice_scene_has_channel(call->plugin->scene, argument->whole) ||
                call_refuse(call, "there is no channel %ld", (long)value);
     default:
         return amx_string(call->plugin->table, call->script, value, argument->text,

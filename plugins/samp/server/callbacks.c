@@ -26,21 +26,23 @@ static void offer_token(struct plugin *plugin, uint32_t player)
 static void report(struct plugin *plugin, sj_voice_event event)
 {
     const cell arguments[] = {(cell)event.player, (cell)event.channel,
-                              event.kind == SJ_VOICE_KEY_DOWN};
+                              event.kind == SJ_VOICE_EVENT_KEY_DOWN};
     switch (event.kind) {
-    case SJ_VOICE_STARTED_TALKING:
+    case SJ_VOICE_EVENT_STARTED_TALKING:
         call_all(plugin, "OnPlayerStartTalking", arguments, 1, NULL);
         break;
-    case SJ_VOICE_STOPPED_TALKING:
+    case SJ_VOICE_EVENT_STOPPED_TALKING:
         call_all(plugin, "OnPlayerStopTalking", arguments, 1, NULL);
         break;
-    case SJ_VOICE_KEY_DOWN:
-    case SJ_VOICE_KEY_UP: call_all(plugin, "OnPlayerRadioKey", arguments, 3, NULL); break;
-    case SJ_VOICE_CONNECTED: call_all(plugin, "OnPlayerVoiceConnect", arguments, 1, NULL); break;
-    case SJ_VOICE_DISCONNECTED:
+    case SJ_VOICE_EVENT_KEY_DOWN:
+    case SJ_VOICE_EVENT_KEY_UP: call_all(plugin, "OnPlayerRadioKey", arguments, 3, NULL); break;
+    case SJ_VOICE_EVENT_CONNECTED:
+        call_all(plugin, "OnPlayerVoiceConnect", arguments, 1, NULL);
+        break;
+    case SJ_VOICE_EVENT_DISCONNECTED:
         call_all(plugin, "OnPlayerVoiceDisconnect", arguments, 1, NULL);
         break;
-    case SJ_VOICE_NEW_TOKEN: offer_token(plugin, event.player); break;
+    case SJ_VOICE_EVENT_NEW_TOKEN: offer_token(plugin, event.player); break;
     default: break;
     }
 }

@@ -75,34 +75,34 @@ static cell destroy_channel(const struct call *call)
 
 static cell add_to_channel(const struct call *call)
 {
-    return outcome(call, sj_voice_join(SCENE, ARG(0), ARG(1)));
+    return outcome(call, sj_voice_scene_join(SCENE, ARG(0), ARG(1)));
 }
 
 static cell remove_from_channel(const struct call *call)
 {
-    return outcome(call, sj_voice_leave(SCENE, ARG(0), ARG(1)));
+    return outcome(call, sj_voice_scene_leave(SCENE, ARG(0), ARG(1)));
 }
 
 static cell set_channel_filter(const struct call *call)
 {
-    return outcome(call,
-                   sj_voice_set_channel(SCENE, ARG(0), ARG(1), SCENE->channels[ARG(0)]->priority));
+    return outcome(
+        call, sj_voice_scene_set_channel(SCENE, ARG(0), ARG(1), SCENE->channels[ARG(0)]->priority));
 }
 
 static cell set_channel_priority(const struct call *call)
 {
-    return outcome(call,
-                   sj_voice_set_channel(SCENE, ARG(0), SCENE->channels[ARG(0)]->filter, ARG(1)));
+    return outcome(
+        call, sj_voice_scene_set_channel(SCENE, ARG(0), SCENE->channels[ARG(0)]->filter, ARG(1)));
 }
 
 static cell is_in_channel(const struct call *call)
 {
-    return sj_voice_is_member(SCENE, ARG(0), ARG(1));
+    return sj_voice_scene_is_member(SCENE, ARG(0), ARG(1));
 }
 
 static cell is_valid_channel(const struct call *call)
 {
-    return sj_voice_has_channel(SCENE, ARG(0));
+    return sj_voice_scene_has_channel(SCENE, ARG(0));
 }
 
 static cell get_channel_count(const struct call *call)
@@ -112,17 +112,17 @@ static cell get_channel_count(const struct call *call)
 
 static cell get_member_count(const struct call *call)
 {
-    return (cell)sj_voice_members(SCENE, ARG(0), NULL, 0);
+    return (cell)sj_voice_scene_members(SCENE, ARG(0), NULL, 0);
 }
 
 static cell get_members(const struct call *call)
 {
-    uint32_t count = sj_voice_members(SCENE, ARG(0), NULL, 0);
+    uint32_t count = sj_voice_scene_members(SCENE, ARG(0), NULL, 0);
     if (count > ARG(2)) count = ARG(2);
     if (count == 0) return 0;
     cell *players = amx_array(call->plugin->table, call->script, (cell)ARG(1), (cell)count);
     if (!players) return call_refuse(call, "players is not an array of maxplayers cells");
-    sj_voice_members(SCENE, ARG(0), (uint32_t *)players, count);
+    sj_voice_scene_members(SCENE, ARG(0), (uint32_t *)players, count);
     return (cell)count;
 }
 
@@ -148,14 +148,14 @@ static cell update_position(const struct call *call)
 
 static cell set_range(const struct call *call)
 {
-    return outcome(call, sj_voice_set_range(SCENE, ARG(0), ARG(1), call->arguments[2].real));
+    return outcome(call, sj_voice_scene_set_range(SCENE, ARG(0), ARG(1), call->arguments[2].real));
 }
 
 static cell set_flags(const struct call *call)
 {
     uint32_t flags = (ARG(1) ? SJ_VOICE_MUTED : 0U) | (ARG(2) ? SJ_VOICE_DEAFENED : 0U) |
                      (ARG(3) ? 0U : SJ_VOICE_DEAD) | (ARG(4) ? SJ_VOICE_SPECTATOR : 0U);
-    return outcome(call, sj_voice_set_flags(SCENE, ARG(0), flags));
+    return outcome(call, sj_voice_scene_set_flags(SCENE, ARG(0), flags));
 }
 
 static cell set_transmitting(const struct call *call)
@@ -165,30 +165,30 @@ static cell set_transmitting(const struct call *call)
 
 static cell set_channel_transmit(const struct call *call)
 {
-    if (!sj_voice_is_member(SCENE, ARG(0), ARG(1)))
+    if (!sj_voice_scene_is_member(SCENE, ARG(0), ARG(1)))
         return call_refuse(call, "player %lu is not in channel %lu", (unsigned long)ARG(0),
                            (unsigned long)ARG(1));
-    return outcome(call, sj_voice_transmit(SCENE, ARG(0), ARG(1), ARG(2)));
+    return outcome(call, sj_voice_scene_transmit(SCENE, ARG(0), ARG(1), ARG(2)));
 }
 
 static cell set_policy(const struct call *call)
 {
-    return outcome(call, sj_voice_set_policy(SCENE, ARG(0), ARG(1), call->arguments[2].real));
+    return outcome(call, sj_voice_scene_set_policy(SCENE, ARG(0), ARG(1), call->arguments[2].real));
 }
 
 static cell mute_player(const struct call *call)
 {
-    return outcome(call, sj_voice_mute_pair(SCENE, ARG(0), ARG(1), ARG(2)));
+    return outcome(call, sj_voice_scene_mute_pair(SCENE, ARG(0), ARG(1), ARG(2)));
 }
 
 static cell set_speakerphone(const struct call *call)
 {
-    return outcome(call, sj_voice_set_speakerphone(SCENE, ARG(0), ARG(1)));
+    return outcome(call, sj_voice_scene_set_speakerphone(SCENE, ARG(0), ARG(1)));
 }
 
 static cell set_name(const struct call *call)
 {
-    return outcome(call, sj_voice_set_name(SCENE, ARG(0), call->arguments[1].text));
+    return outcome(call, sj_voice_scene_set_name(SCENE, ARG(0), call->arguments[1].text));
 }
 
 static cell is_connected(const struct call *call)
@@ -236,7 +236,7 @@ static cell auto_connect(const struct call *call)
     if (!callbacks_exist(call->plugin, "Voice_ManualConnect"))
         roster_auto_connect(ROSTER, ARG(0), host_of(call, &(sj_address){0}));
     if (SCENE->players[ARG(0)].name[0]) return 1;
-    return outcome(call, sj_voice_set_name(SCENE, ARG(0), call->arguments[2].text));
+    return outcome(call, sj_voice_scene_set_name(SCENE, ARG(0), call->arguments[2].text));
 }
 
 static cell auto_disconnect(const struct call *call)
@@ -259,7 +259,7 @@ static cell run(struct call *call, const cell *params, cell (*handler)(const str
     if ((handler == update_position || handler == auto_position) &&
         params[0] >= (cell)sizeof(cell) && (uint32_t)params[1] < SJ_VOICE_RELAY_PLAYERS &&
         SCENE->players[params[1]].position.size)
-        sj_voice_set_position(
+        sj_voice_scene_set_position(
             SCENE, (uint32_t)params[1],
             &(sj_voice_position){.size = sizeof(sj_voice_position), .flags = SJ_VOICE_NOWHERE});
     return 0;

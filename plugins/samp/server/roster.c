@@ -7,7 +7,7 @@
 
 static void clear(struct roster *roster, uint32_t player, enum presence presence)
 {
-    sj_voice_remove_player(sj_voice_link_scene(roster->link), player);
+    sj_voice_scene_remove_player(sj_voice_link_scene(roster->link), player);
     roster->entries[player] = (struct roster_entry){.presence = presence};
 }
 
@@ -32,7 +32,7 @@ void roster_disconnect(struct roster *roster, uint32_t player)
     entry->arrived = before.arrived;
     memcpy(entry->name, before.name, sizeof entry->name);
     /* The include will not give it again if voice is given back. */
-    if (entry->presence == BARRED) sj_voice_set_name(scene, player, name);
+    if (entry->presence == BARRED) sj_voice_scene_set_name(scene, player, name);
 }
 
 void roster_move(struct roster *roster, uint32_t player, const sj_address *host)
@@ -50,7 +50,7 @@ sj_result roster_place(struct roster *roster, uint32_t player, sj_voice_position
         position.flags = 0;
         position.heading = entry->heading;
     }
-    return sj_voice_set_position(sj_voice_link_scene(roster->link), player, &position);
+    return sj_voice_scene_set_position(sj_voice_link_scene(roster->link), player, &position);
 }
 
 bool roster_arrive(struct roster *roster, uint32_t player, const char *name)
@@ -85,12 +85,12 @@ sj_result roster_auto_place(struct roster *roster, uint32_t player,
     entry->has_heading = true;
     entry->heading = position->heading;
     if (!entry->scripted && !roster->positions_are_manual)
-        return sj_voice_set_position(scene, player, position);
+        return sj_voice_scene_set_position(scene, player, position);
     sj_voice_position turned = scene->players[player].position;
     if (!turned.size || entry->scripted_heading) return SJ_OK;
     turned.flags = 0;
     turned.heading = position->heading;
-    return sj_voice_set_position(scene, player, &turned);
+    return sj_voice_scene_set_position(scene, player, &turned);
 }
 
 void roster_lose_track(struct roster *roster)

@@ -14,7 +14,8 @@ static void deliver(void *context, uint32_t player, const sj_wire *wire)
                                       (sj_peer){player, router->attached.generations[player]},
                                       router->attached.channel, router->attached.type, &packet);
     router->scene.busy--;
-    if (result != SJ_OK && result != SJ_ERR_GONE) router->counters[SJ_VOICE_SEND_FAILURES]++;
+    if (result != SJ_OK && result != SJ_ERR_GONE)
+        router->counters[SJ_VOICE_COUNTER_SEND_FAILURES]++;
 }
 
 static void seat(sj_voice_router *router, sj_peer peer)
@@ -64,10 +65,10 @@ bool sj_voice_router_handle(sj_voice_router *router, const sj_event *event, uint
     /* Events that were waiting at the attach may be about the slot's last holder. */
     bool is_holder = router->attached.generations[slot] == event->peer.generation;
     if (event->kind == SJ_EVENT_CONNECTED) {
-        sj_voice_remove_player(&router->scene, slot);
+        sj_voice_scene_remove_player(&router->scene, slot);
         seat(router, event->peer);
     } else if (event->kind == SJ_EVENT_DISCONNECTED && is_holder) {
-        sj_voice_remove_player(&router->scene, slot);
+        sj_voice_scene_remove_player(&router->scene, slot);
         router->attached.generations[slot] = 0;
     } else if (is_voice && is_holder) {
         const sj_voice_packet *packet = event->message;

@@ -25,18 +25,18 @@ static const struct {
     float preset, most;
     bool whole;
 } knobs[SJ_KNOB_COUNT] = {
-    [SJ_VOICE_MODE] = {SJ_VOICE_MODE_DEFAULT, SJ_VOICE_MODE_DETECT, true},
-    [SJ_VOICE_TALK_KEY] = {0, 1, true},
-    [SJ_VOICE_MUTE_MICROPHONE] = {0, 1, true},
-    [SJ_VOICE_MUTE_OUTPUT] = {0, 1, true},
-    [SJ_VOICE_MICROPHONE_VOLUME] = {1, 4, false},
-    [SJ_VOICE_MASTER_VOLUME] = {1, 4, false},
-    [SJ_VOICE_NEARBY_VOLUME] = {1, 4, false},
-    [SJ_VOICE_CHANNEL_VOLUME] = {1, 4, false},
-    [SJ_VOICE_DETECTION_LEVEL] = {0.02F, 1, false},
-    [SJ_VOICE_HANG_SECONDS] = {0.2F, 2, false},
-    [SJ_VOICE_SUPPRESS_NOISE] = {1, 1, true},
-    [SJ_VOICE_CANCEL_ECHO] = {0, 1, true},
+    [SJ_VOICE_KNOB_MODE] = {SJ_VOICE_MODE_DEFAULT, SJ_VOICE_MODE_DETECT, true},
+    [SJ_VOICE_KNOB_TALK_KEY] = {0, 1, true},
+    [SJ_VOICE_KNOB_MUTE_MICROPHONE] = {0, 1, true},
+    [SJ_VOICE_KNOB_MUTE_OUTPUT] = {0, 1, true},
+    [SJ_VOICE_KNOB_MICROPHONE_VOLUME] = {1, 4, false},
+    [SJ_VOICE_KNOB_MASTER_VOLUME] = {1, 4, false},
+    [SJ_VOICE_KNOB_NEARBY_VOLUME] = {1, 4, false},
+    [SJ_VOICE_KNOB_CHANNEL_VOLUME] = {1, 4, false},
+    [SJ_VOICE_KNOB_DETECTION_LEVEL] = {0.02F, 1, false},
+    [SJ_VOICE_KNOB_HANG_SECONDS] = {0.2F, 2, false},
+    [SJ_VOICE_KNOB_SUPPRESS_NOISE] = {1, 1, true},
+    [SJ_VOICE_KNOB_CANCEL_ECHO] = {0, 1, true},
 };
 
 static const sj_wire_limits no_limits = {
@@ -50,7 +50,7 @@ static uint32_t within(uint32_t value, uint32_t least, uint32_t most)
 static void apply_limits(sj_voice_audio *audio)
 {
     const sj_wire_limits *limits = &audio->limits;
-    uint32_t mode = (uint32_t)audio->common.knobs[SJ_VOICE_MODE];
+    uint32_t mode = (uint32_t)audio->common.knobs[SJ_VOICE_KNOB_MODE];
     bool detect =
         mode == SJ_VOICE_MODE_DEFAULT ? limits->detection_preferred : mode == SJ_VOICE_MODE_DETECT;
     audio->common.mode =
@@ -168,7 +168,7 @@ sj_result sj_voice_audio_set(sj_voice_audio *audio, sj_voice_knob knob, float va
         (knobs[knob].whole && value > floorf(value)))
         return SJ_ERR_ARGUMENT;
     audio->common.knobs[knob] = value;
-    if (knob == SJ_VOICE_MODE) apply_limits(audio);
+    if (knob == SJ_VOICE_KNOB_MODE) apply_limits(audio);
     return SJ_OK;
 }
 
@@ -242,7 +242,7 @@ bool sj_voice_audio_source(const sj_voice_audio *audio, uint32_t index, sj_voice
                SJ_OK;
 }
 
-sj_result sj_voice_audio_inspect(const sj_voice_audio *audio, sj_voice_audio_status *status)
+sj_result sj_voice_audio_read_status(const sj_voice_audio *audio, sj_voice_audio_status *status)
 {
     if (!audio || !status) return SJ_ERR_ARGUMENT;
     sj_voice_audio_status found = {.microphone_level = audio->microphone.level,

@@ -27,8 +27,8 @@ void sj_cleaner_free(sj_cleaner *cleaner)
 
 static void follow_knobs(sj_cleaner *cleaner)
 {
-    bool cancel = sj_knob_is_on(cleaner->common, SJ_VOICE_CANCEL_ECHO);
-    bool suppress = sj_knob_is_on(cleaner->common, SJ_VOICE_SUPPRESS_NOISE);
+    bool cancel = sj_knob_is_on(cleaner->common, SJ_VOICE_KNOB_CANCEL_ECHO);
+    bool suppress = sj_knob_is_on(cleaner->common, SJ_VOICE_KNOB_SUPPRESS_NOISE);
     if (cancel == cleaner->cancelling && suppress == cleaner->suppressing) return;
     cleaner->cancelling = cancel;
     cleaner->suppressing = suppress;

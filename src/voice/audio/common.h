@@ -14,7 +14,7 @@
 #define SJ_FRAME_MS 20
 #define SJ_TOP_RATE 48000
 #define SJ_MOST_SAMPLES(ms) ((ms) * (SJ_TOP_RATE / 1000))
-#define SJ_KNOB_COUNT (SJ_VOICE_CANCEL_ECHO + 1)
+#define SJ_KNOB_COUNT (SJ_VOICE_KNOB_CANCEL_ECHO + 1)
 /* Frames from before detection opened that are sent too, because a word begins quietly. */
 #define SJ_LEAD_IN_FRAMES 2
 /* Speech that waited this long to be taken or played is thrown away. */

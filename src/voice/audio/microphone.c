@@ -50,13 +50,13 @@ void sj_microphone_free(sj_microphone *microphone, const sj_allocator *allocator
 static uint8_t judge(sj_microphone *microphone, float level)
 {
     const sj_audio_common *common = microphone->common;
-    bool muted = sj_knob_is_on(common, SJ_VOICE_MUTE_MICROPHONE), detected = false;
+    bool muted = sj_knob_is_on(common, SJ_VOICE_KNOB_MUTE_MICROPHONE), detected = false;
     if (muted || common->mode != SJ_VOICE_MODE_DETECT) {
         /* What was said in private must not become a lead-in. */
         microphone->hang = microphone->unsent = 0;
-    } else if (level > common->knobs[SJ_VOICE_DETECTION_LEVEL]) {
+    } else if (level > common->knobs[SJ_VOICE_KNOB_DETECTION_LEVEL]) {
         microphone->hang =
-            (uint32_t)lrintf(common->knobs[SJ_VOICE_HANG_SECONDS] * 1000 / SJ_FRAME_MS);
+            (uint32_t)lrintf(common->knobs[SJ_VOICE_KNOB_HANG_SECONDS] * 1000 / SJ_FRAME_MS);
         detected = true;
     } else if (microphone->hang > 0) {
         microphone->hang--;
@@ -64,7 +64,7 @@ static uint8_t judge(sj_microphone *microphone, float level)
     } else if (microphone->unsent < SJ_LEAD_IN_FRAMES) {
         microphone->unsent++;
     }
-    if (!muted && sj_knob_is_on(common, SJ_VOICE_TALK_KEY)) return SJ_AUDIO_KEY_HELD;
+    if (!muted && sj_knob_is_on(common, SJ_VOICE_KNOB_TALK_KEY)) return SJ_AUDIO_KEY_HELD;
     return detected ? SJ_AUDIO_DETECTED : 0;
 }
 
@@ -91,7 +91,7 @@ static void finish_frame(sj_microphone *microphone)
         sj_cleaner_run(&microphone->cleaner, frame + at);
 
     /* After the canceller, to which a new volume would look like a new room. */
-    float from = microphone->gain, to = microphone->common->knobs[SJ_VOICE_MICROPHONE_VOLUME];
+    float from = microphone->gain, to = microphone->common->knobs[SJ_VOICE_KNOB_MICROPHONE_VOLUME];
     for (uint32_t i = 0; i < count; i++)
         frame[i] = sj_soft_limit(frame[i] * (from + (to - from) * (float)i / (float)count), 1);
     microphone->gain = to;

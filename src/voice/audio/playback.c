@@ -79,19 +79,18 @@ static void limit(sj_playback *playback, float *samples, uint32_t pairs)
 static void mix(sj_playback *playback, float *samples, uint32_t pairs)
 {
     sj_audio_common *common = playback->common;
-    float master = common->knobs[SJ_VOICE_MASTER_VOLUME];
-    if (sj_knob_is_on(common, SJ_VOICE_MUTE_OUTPUT)) master = 0;
+    float master = common->knobs[SJ_VOICE_KNOB_MASTER_VOLUME];
+    if (sj_knob_is_on(common, SJ_VOICE_KNOB_MUTE_OUTPUT)) master = 0;
     memset(samples, 0, 2 * pairs * sizeof *samples);
     for (uint32_t i = 0; i < playback->stream_count; i++) {
-        float volume =
-            common
-                ->knobs[i < SJ_CHANNEL_STREAMS ? SJ_VOICE_CHANNEL_VOLUME : SJ_VOICE_NEARBY_VOLUME];
+        float volume = common->knobs[i < SJ_CHANNEL_STREAMS ? SJ_VOICE_KNOB_CHANNEL_VOLUME
+                                                            : SJ_VOICE_KNOB_NEARBY_VOLUME];
         sj_playout_mix(&playback->streams[i], samples, pairs, master * volume, playback->now);
     }
     playback->now += pairs;
     limit(playback, samples, pairs);
 
-    if (!sj_knob_is_on(common, SJ_VOICE_CANCEL_ECHO)) return;
+    if (!sj_knob_is_on(common, SJ_VOICE_KNOB_CANCEL_ECHO)) return;
     int16_t mono[SJ_MOST_SAMPLES(SJ_MIX_MS)];
     for (size_t i = 0; i < pairs; i++)
         mono[i] = sj_sample_to_int((samples[2 * i] + samples[2 * i + 1]) / 2);

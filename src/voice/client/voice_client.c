@@ -163,7 +163,7 @@ void sj_voice_client_wait(sj_voice_client *client, uint64_t max_ns)
     sj_port_wait(&client->port, &client->token_port, max_ns);
 }
 
-sj_result sj_voice_client_inspect(const sj_voice_client *client, sj_voice_client_status *status)
+sj_result sj_voice_client_read_status(const sj_voice_client *client, sj_voice_client_status *status)
 {
     if (!client || !status) return SJ_ERR_ARGUMENT;
     sj_voice_client_status now = client->status;

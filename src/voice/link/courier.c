@@ -23,8 +23,8 @@ void sj_link_set_talking(sj_voice_link *link, uint32_t player, bool talking)
 {
     if (link->players[player].talking == talking) return;
     link->players[player].talking = talking;
-    sj_link_raise(link, talking ? SJ_VOICE_STARTED_TALKING : SJ_VOICE_STOPPED_TALKING, player,
-                  SJ_VOICE_NONE);
+    sj_link_raise(link, talking ? SJ_VOICE_EVENT_STARTED_TALKING : SJ_VOICE_EVENT_STOPPED_TALKING,
+                  player, SJ_VOICE_NONE);
 }
 
 void sj_link_set_connected(sj_voice_link *link, uint32_t player, bool connected)
@@ -33,7 +33,7 @@ void sj_link_set_connected(sj_voice_link *link, uint32_t player, bool connected)
     if (link->players[player].connected == connected) return;
     link->players[player].connected = connected;
     discard_token(&link->players[player]);
-    sj_link_raise(link, connected ? SJ_VOICE_CONNECTED : SJ_VOICE_DISCONNECTED, player,
+    sj_link_raise(link, connected ? SJ_VOICE_EVENT_CONNECTED : SJ_VOICE_EVENT_DISCONNECTED, player,
                   SJ_VOICE_NONE);
 }
 
@@ -86,7 +86,7 @@ static void mint(sj_voice_link *link, uint32_t player)
     record->mint_at = link->scene.now + line->token_lifetime * SJ_SECOND;
     record->posts = 0;
     sj_link_bind(link, player);
-    sj_link_raise(link, SJ_VOICE_NEW_TOKEN, player, SJ_VOICE_NONE);
+    sj_link_raise(link, SJ_VOICE_EVENT_NEW_TOKEN, player, SJ_VOICE_NONE);
 }
 
 static void post(sj_voice_link *link, uint32_t player)
@@ -141,7 +141,7 @@ sj_result sj_voice_link_admit(sj_voice_link *link, uint32_t player, const sj_add
     discard_token(record);
     record->mint_at = 0;
     /* This adds the player here and at the relay. */
-    return sj_voice_set_flags(&link->scene, player, link->scene.players[player].flags);
+    return sj_voice_scene_set_flags(&link->scene, player, link->scene.players[player].flags);
 }
 
 sj_result sj_voice_link_token(const sj_voice_link *link, uint32_t player, sj_voice_token *token)

@@ -138,9 +138,10 @@ void sj_voice_link_destroy(sj_voice_link *link)
     /* VoiceChat v2's relay does not understand a goodbye, so it is told of everything in turn. */
     if (link->line && link->line->state == SJ_LINK_BLIND) {
         for (uint32_t player = 0; player < SJ_VOICE_RELAY_PLAYERS; player++)
-            if (link->scene.players[player].stamp) sj_voice_remove_player(&link->scene, player);
+            if (link->scene.players[player].stamp)
+                sj_voice_scene_remove_player(&link->scene, player);
         for (uint32_t channel = 0; channel < link->scene.channel_room; channel++)
-            sj_voice_remove_channel(&link->scene, channel);
+            sj_voice_scene_remove_channel(&link->scene, channel);
     }
     hang_up(link);
     sj_scene_free(&link->scene);

@@ -133,7 +133,7 @@ static void set_key(sj_voice_link *link, sj_member *member, bool is_member)
                  member->channel->filter == SJ_VOICE_RADIO;
     if (((sj_link_member *)member)->keyed == keyed) return;
     ((sj_link_member *)member)->keyed = keyed;
-    sj_link_raise(link, keyed ? SJ_VOICE_KEY_DOWN : SJ_VOICE_KEY_UP, member->player,
+    sj_link_raise(link, keyed ? SJ_VOICE_EVENT_KEY_DOWN : SJ_VOICE_EVENT_KEY_UP, member->player,
                   member->channel->id);
 }
 

@@ -130,6 +130,6 @@ void sj_relay_sweep_token(sj_voice_relay *relay, sj_caller *caller)
     caller->wants_token = false;
     caller->ask_at = now + (FIRST_PAUSE << caller->asks);
     if (caller->asks < DOUBLINGS) caller->asks++;
-    sj_router_raise(relay->router, SJ_VOICE_NEEDS_TOKEN, sj_caller_id(relay, caller),
+    sj_router_raise(relay->router, SJ_VOICE_EVENT_NEEDS_TOKEN, sj_caller_id(relay, caller),
                     SJ_VOICE_NONE);
 }

@@ -23,16 +23,16 @@ static void send_to(sj_voice_relay *relay, const sj_address *remote, const sj_ad
 void sj_relay_tell_master(sj_voice_relay *relay, const sj_voice_event *event)
 {
     const sj_master *master = &relay->master;
-    static const uint8_t statuses[] = {[SJ_VOICE_STARTED_TALKING] = SJ_STATUS_STARTED,
-                                       [SJ_VOICE_STOPPED_TALKING] = SJ_STATUS_STOPPED,
-                                       [SJ_VOICE_KEY_DOWN] = SJ_STATUS_RADIO_KEY,
-                                       [SJ_VOICE_KEY_UP] = SJ_STATUS_RADIO_KEY,
-                                       [SJ_VOICE_CONNECTED] = SJ_STATUS_SESSION,
-                                       [SJ_VOICE_DISCONNECTED] = SJ_STATUS_SESSION,
-                                       [SJ_VOICE_NEEDS_TOKEN] = SJ_STATUS_NEEDS_TOKEN};
+    static const uint8_t statuses[] = {[SJ_VOICE_EVENT_STARTED_TALKING] = SJ_STATUS_STARTED,
+                                       [SJ_VOICE_EVENT_STOPPED_TALKING] = SJ_STATUS_STOPPED,
+                                       [SJ_VOICE_EVENT_KEY_DOWN] = SJ_STATUS_RADIO_KEY,
+                                       [SJ_VOICE_EVENT_KEY_UP] = SJ_STATUS_RADIO_KEY,
+                                       [SJ_VOICE_EVENT_CONNECTED] = SJ_STATUS_SESSION,
+                                       [SJ_VOICE_EVENT_DISCONNECTED] = SJ_STATUS_SESSION,
+                                       [SJ_VOICE_EVENT_NEEDS_TOKEN] = SJ_STATUS_NEEDS_TOKEN};
     sj_wire packet = {.tag = SJ_TAG_STATUS,
-                      .value =
-                          event->kind == SJ_VOICE_KEY_DOWN || event->kind == SJ_VOICE_CONNECTED,
+                      .value = event->kind == SJ_VOICE_EVENT_KEY_DOWN ||
+                               event->kind == SJ_VOICE_EVENT_CONNECTED,
                       .player = (uint16_t)event->player,
                       .channel = (uint16_t)event->channel,
                       .status.event = statuses[event->kind]};
@@ -59,11 +59,11 @@ static void sweep(sj_voice_relay *relay)
     sj_voice_scene *scene = relay->scene;
     for (uint32_t id = 0; id < scene->channel_room; id++)
         if (scene->channels[id] && sj_master_is_stale(master, scene->channels[id]->stamp))
-            sj_voice_remove_channel(scene, id);
+            sj_voice_scene_remove_channel(scene, id);
     for (uint32_t id = 0; id < SJ_VOICE_RELAY_PLAYERS; id++) {
         sj_scene_player *player = &scene->players[id];
         if (sj_master_is_stale(master, player->stamp ? player->stamp : relay->callers[id].stamp))
-            sj_voice_remove_player(scene, id);
+            sj_voice_scene_remove_player(scene, id);
         sweep_relations(relay, id);
     }
 }

@@ -71,7 +71,7 @@ static bool configure(sj_voice_relay *relay, const sj_wire *order)
 static sj_result place(sj_voice_relay *relay, const sj_wire *order)
 {
     uint8_t vehicle = order->position.vehicle;
-    sj_result result = sj_voice_set_position(
+    sj_result result = sj_voice_scene_set_position(
         relay->scene, order->player,
         &(sj_voice_position){.size = sizeof(sj_voice_position),
                              .flags = order->extended ? 0 : SJ_VOICE_NO_HEADING,
@@ -98,19 +98,19 @@ static sj_result set_meta(sj_voice_relay *relay, const sj_wire *order, bool from
     /* Each census has this for every player, so a lost end of a session is made good. */
     if (result == SJ_OK && from_link) sj_relay_note_presence(relay, &relay->callers[order->player]);
     if (!range_only && result == SJ_OK)
-        result = sj_voice_set_flags(relay->scene, order->player,
-                                    (order->meta.flags & 15U) ^ SJ_META_ALIVE);
+        result = sj_voice_scene_set_flags(relay->scene, order->player,
+                                          (order->meta.flags & 15U) ^ SJ_META_ALIVE);
     if (!flags_only && result == SJ_OK)
-        result = sj_voice_set_range(relay->scene, order->player, preset, distance);
+        result = sj_voice_scene_set_range(relay->scene, order->player, preset, distance);
     return result;
 }
 
 static sj_result set_policy(sj_voice_scene *scene, const sj_wire *order)
 {
     float duck = order->policy.duck;
-    return sj_voice_set_policy(scene, order->player,
-                               order->value <= SJ_VOICE_EXCLUSIVE ? order->value : SJ_VOICE_MIX,
-                               isnan(duck) ? duck : fminf(fmaxf(duck, 0), 1));
+    return sj_voice_scene_set_policy(
+        scene, order->player, order->value <= SJ_VOICE_EXCLUSIVE ? order->value : SJ_VOICE_MIX,
+        isnan(duck) ? duck : fminf(fmaxf(duck, 0), 1));
 }
 
 static sj_result change_channel(sj_voice_scene *scene, const sj_wire *order)
@@ -118,8 +118,9 @@ static sj_result change_channel(sj_voice_scene *scene, const sj_wire *order)
     const sj_scene_channel *channel = sj_scene_channel_at(scene, order->channel);
     if (!channel) return SJ_ERR_GONE;
     bool filter = order->tag == SJ_TAG_CHANNEL_FILTER;
-    return sj_voice_set_channel(scene, order->channel, filter ? order->value : channel->filter,
-                                filter ? channel->priority : order->value);
+    return sj_voice_scene_set_channel(scene, order->channel,
+                                      filter ? order->value : channel->filter,
+                                      filter ? channel->priority : order->value);
 }
 
 static sj_result change_scene(sj_voice_relay *relay, const sj_wire *order, bool from_link)
@@ -130,21 +131,22 @@ static sj_result change_scene(sj_voice_relay *relay, const sj_wire *order, bool 
     case SJ_TAG_POSITION: return place(relay, order);
     case SJ_TAG_META: return set_meta(relay, order, from_link);
     case SJ_TAG_CHANNEL_CREATE:
-        return sj_voice_set_channel(scene, channel, order->value, order->create.priority);
-    case SJ_TAG_CHANNEL_DESTROY: return sj_voice_remove_channel(scene, channel);
+        return sj_voice_scene_set_channel(scene, channel, order->value, order->create.priority);
+    case SJ_TAG_CHANNEL_DESTROY: return sj_voice_scene_remove_channel(scene, channel);
     case SJ_TAG_CHANNEL_JOIN:
         return sj_scene_join(scene, player, channel,
                              from_link && order->value <= SJ_KEY_DOWN ? order->value
                                                                       : SJ_KEY_BY_MASK);
-    case SJ_TAG_CHANNEL_LEAVE: return sj_voice_leave(scene, player, channel);
+    case SJ_TAG_CHANNEL_LEAVE: return sj_voice_scene_leave(scene, player, channel);
     case SJ_TAG_CHANNEL_FILTER:
     case SJ_TAG_CHANNEL_PRIORITY: return change_channel(scene, order);
     case SJ_TAG_TRANSMIT: return sj_scene_set_mask(scene, player, order->value, order->mask);
-    case SJ_TAG_REMOVE_PLAYER: return sj_voice_remove_player(scene, player);
+    case SJ_TAG_REMOVE_PLAYER: return sj_voice_scene_remove_player(scene, player);
     case SJ_TAG_POLICY: return set_policy(scene, order);
-    case SJ_TAG_SET_NAME: return sj_voice_set_name(scene, player, order->name);
-    case SJ_TAG_PAIR_MUTE: return sj_voice_mute_pair(scene, player, order->target, order->value);
-    case SJ_TAG_SPEAKERPHONE: return sj_voice_set_speakerphone(scene, player, order->value);
+    case SJ_TAG_SET_NAME: return sj_voice_scene_set_name(scene, player, order->name);
+    case SJ_TAG_PAIR_MUTE:
+        return sj_voice_scene_mute_pair(scene, player, order->target, order->value);
+    case SJ_TAG_SPEAKERPHONE: return sj_voice_scene_set_speakerphone(scene, player, order->value);
     default: return SJ_ERR_ARGUMENT;
     }
 }

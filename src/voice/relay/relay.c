@@ -17,7 +17,7 @@
 void sj_relay_send(sj_voice_relay *relay, const sj_datagram *datagram)
 {
     bool sent = sj_port_send(&relay->audio, datagram, relay->scene->now) == SJ_OK;
-    sj_relay_count(relay, sent ? SJ_VOICE_DATAGRAMS_SENT : SJ_VOICE_SEND_FAILURES);
+    sj_relay_count(relay, sent ? SJ_VOICE_COUNTER_DATAGRAMS_SENT : SJ_VOICE_COUNTER_SEND_FAILURES);
 }
 
 static void flush(sj_voice_relay *relay)
@@ -212,7 +212,7 @@ sj_result sj_voice_relay_update(sj_voice_relay *relay, uint64_t now)
     /* Orders first: one who has just left or been muted must not be heard. */
     drain(relay, &relay->control, sj_relay_hear_master);
     uint32_t received = drain(relay, &relay->audio, sj_relay_hear_player);
-    relay->router->counters[SJ_VOICE_DATAGRAMS_RECEIVED] += received;
+    relay->router->counters[SJ_VOICE_COUNTER_DATAGRAMS_RECEIVED] += received;
     sj_voice_router_update(relay->router, now);
     if (now >= relay->sweep_at) {
         for (size_t i = 0; i < SJ_VOICE_RELAY_PLAYERS; i++) {

@@ -85,5 +85,5 @@ void sj_relay_sweep_inherited(sj_voice_relay *relay, sj_caller *caller)
     uint32_t id = sj_caller_id(relay, caller);
     uint8_t stamp = relay->scene->players[id].stamp;
     if (sj_master_is_stale(&relay->master, stamp ? stamp : caller->stamp))
-        sj_voice_remove_player(relay->scene, id);
+        sj_voice_scene_remove_player(relay->scene, id);
 }

@@ -55,7 +55,7 @@ void sj_relay_end_live(sj_voice_relay *relay, sj_caller *caller, const char *why
     sj_router_lose(relay->router, id);
     sj_log(&relay->scene->report, SJ_LOG_INFO, "player %lu disconnected: %s", (unsigned long)id,
            why);
-    sj_router_raise(relay->router, SJ_VOICE_DISCONNECTED, id, SJ_VOICE_NONE);
+    sj_router_raise(relay->router, SJ_VOICE_EVENT_DISCONNECTED, id, SJ_VOICE_NONE);
 }
 
 /* The client has the keys, so it is at that address. False if memory runs out. */
@@ -77,11 +77,11 @@ static bool promote(sj_voice_relay *relay, sj_caller *caller)
     caller->asks = 0;
     caller->ask_at = 0;
 
-    sj_relay_count(relay, SJ_VOICE_SESSIONS_OPENED);
+    sj_relay_count(relay, SJ_VOICE_COUNTER_SESSIONS_OPENED);
     sj_log(&relay->scene->report, SJ_LOG_INFO, "player %lu connected from %s with protocol 2.%d",
            (unsigned long)id, SJ_ADDRESS_TEXT(&caller->live.address),
            caller->ack_size > SJ_ACK_BYTES);
-    sj_router_raise(relay->router, SJ_VOICE_CONNECTED, id, SJ_VOICE_NONE);
+    sj_router_raise(relay->router, SJ_VOICE_EVENT_CONNECTED, id, SJ_VOICE_NONE);
     if (sj_router_reach(relay->router, id)) return true;
     sj_relay_count(relay, SJ_VOICE_DROP_NO_MEMORY);
     sj_relay_end_live(relay, caller, "out of memory");
@@ -112,7 +112,7 @@ static sj_caller *follow(sj_voice_relay *relay, const sj_datagram *datagram, uin
         sj_index_remove(&relay->by_live_address, id);
         session->address = datagram->remote;
         sj_index_add(&relay->by_live_address, id);
-        sj_relay_count(relay, SJ_VOICE_SESSIONS_MOVED);
+        sj_relay_count(relay, SJ_VOICE_COUNTER_SESSIONS_MOVED);
         return caller;
     }
     return NULL;

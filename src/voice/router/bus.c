@@ -161,7 +161,7 @@ static void add(float *restrict sum, const float *restrict samples)
 
 static void encode(sj_voice_router *router, sj_mix *mix)
 {
-    router->counters[SJ_VOICE_ENCODES]++;
+    router->counters[SJ_VOICE_COUNTER_ENCODES]++;
     sj_mix_encode(mix, &router->settings);
 }
 
@@ -220,7 +220,7 @@ static void send_to_listeners(sj_voice_router *router, const sj_bus *bus)
         packet.audio.volume = seat->gain;
         packet.audio.opus = mix->opus;
         packet.audio.size = mix->size;
-        router->counters[SJ_VOICE_CHANNEL_FRAMES_SENT]++;
+        router->counters[SJ_VOICE_COUNTER_CHANNEL_FRAMES_SENT]++;
         sj_router_deliver(router, m->player, &packet);
     }
 }

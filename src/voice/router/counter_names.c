@@ -4,21 +4,21 @@
 const char *sj_voice_counter_name(sj_voice_counter counter)
 {
     switch (counter) {
-    case SJ_VOICE_FRAMES_ACCEPTED: return "frames_accepted";
-    case SJ_VOICE_NEARBY_FRAMES_SENT: return "nearby_frames_sent";
-    case SJ_VOICE_CHANNEL_FRAMES_SENT: return "channel_frames_sent";
-    case SJ_VOICE_ENCODES: return "encodes";
+    case SJ_VOICE_COUNTER_FRAMES_ACCEPTED: return "frames_accepted";
+    case SJ_VOICE_COUNTER_NEARBY_FRAMES_SENT: return "nearby_frames_sent";
+    case SJ_VOICE_COUNTER_CHANNEL_FRAMES_SENT: return "channel_frames_sent";
+    case SJ_VOICE_COUNTER_ENCODES: return "encodes";
     case SJ_VOICE_DROP_MALFORMED: return "dropped_malformed";
     case SJ_VOICE_DROP_TOO_FAST: return "dropped_too_fast";
     case SJ_VOICE_DROP_DETECTION: return "dropped_detection";
     case SJ_VOICE_DROP_MUTED: return "dropped_muted";
     case SJ_VOICE_DROP_UNMIXED: return "dropped_unmixed";
     case SJ_VOICE_DROP_NO_MEMORY: return "dropped_no_memory";
-    case SJ_VOICE_DATAGRAMS_RECEIVED: return "datagrams_received";
-    case SJ_VOICE_DATAGRAMS_SENT: return "datagrams_sent";
-    case SJ_VOICE_SEND_FAILURES: return "send_failures";
-    case SJ_VOICE_SESSIONS_OPENED: return "sessions_opened";
-    case SJ_VOICE_SESSIONS_MOVED: return "sessions_moved";
+    case SJ_VOICE_COUNTER_DATAGRAMS_RECEIVED: return "datagrams_received";
+    case SJ_VOICE_COUNTER_DATAGRAMS_SENT: return "datagrams_sent";
+    case SJ_VOICE_COUNTER_SEND_FAILURES: return "send_failures";
+    case SJ_VOICE_COUNTER_SESSIONS_OPENED: return "sessions_opened";
+    case SJ_VOICE_COUNTER_SESSIONS_MOVED: return "sessions_moved";
     case SJ_VOICE_DROP_UNKNOWN_SOURCE: return "dropped_unknown_source";
     case SJ_VOICE_DROP_FORGED: return "dropped_forged";
     case SJ_VOICE_DROP_REPLAYED: return "dropped_replayed";

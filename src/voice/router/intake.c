@@ -24,7 +24,7 @@ static sj_voice_counter judge(sj_voice_router *router, sj_ear *ear, const sj_wir
     uint64_t by_length = FRAME_COST * sj_max(samples, SJ_MIX_SAMPLES) / SJ_MIX_SAMPLES;
     uint64_t by_size = 8 * SJ_SECOND * frame->audio.size / bitrate;
     ear->spent_until = sj_max(ear->spent_until, now) + sj_max(by_length, by_size);
-    return SJ_VOICE_FRAMES_ACCEPTED;
+    return SJ_VOICE_COUNTER_FRAMES_ACCEPTED;
 }
 
 void sj_router_hear(sj_voice_router *router, uint32_t player, const sj_wire *frame)
@@ -32,8 +32,9 @@ void sj_router_hear(sj_voice_router *router, uint32_t player, const sj_wire *fra
     sj_ear *ear = router->stations[player].ear;
     sj_voice_counter verdict = judge(router, ear, frame);
     router->counters[verdict]++;
-    if (verdict != SJ_VOICE_FRAMES_ACCEPTED) return;
-    if (!ear->talking) sj_router_raise(router, SJ_VOICE_STARTED_TALKING, player, SJ_VOICE_NONE);
+    if (verdict != SJ_VOICE_COUNTER_FRAMES_ACCEPTED) return;
+    if (!ear->talking)
+        sj_router_raise(router, SJ_VOICE_EVENT_STARTED_TALKING, player, SJ_VOICE_NONE);
     ear->talking = router->stations[player].known = true;
     ear->spoke_at = router->scene.now;
     ear->ordinal++;

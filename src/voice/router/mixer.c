@@ -73,7 +73,7 @@ static void set_key(sj_voice_router *router, sj_seat *seat, bool is_member)
     bool keyed = open && member->channel->filter == SJ_VOICE_RADIO;
     if (keyed == seat->keyed) return;
     seat->keyed = keyed;
-    sj_router_raise(router, keyed ? SJ_VOICE_KEY_DOWN : SJ_VOICE_KEY_UP, member->player,
+    sj_router_raise(router, keyed ? SJ_VOICE_EVENT_KEY_DOWN : SJ_VOICE_EVENT_KEY_UP, member->player,
                     member->channel->id);
     if (!is_member || !ear || !sj_router_has(router, SJ_VOICE_BEEPS) || !wake(router, ear)) return;
     /* Dropping two keeps presses and releases in turn. */

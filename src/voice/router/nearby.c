@@ -127,7 +127,7 @@ void sj_nearby_send(sj_voice_router *router, const sj_ear *origin, sj_wire *pack
                    (sj_ear_slot){router->scene.now, packet->audio.volume, packet->player,
                                  origin->ordinal}))
             continue;
-        router->counters[SJ_VOICE_NEARBY_FRAMES_SENT]++;
+        router->counters[SJ_VOICE_COUNTER_NEARBY_FRAMES_SENT]++;
         sj_router_deliver(router, listener, packet);
     }
 }

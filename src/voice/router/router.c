@@ -22,7 +22,8 @@ void sj_router_raise(sj_voice_router *router, sj_voice_event_kind kind, uint32_t
 
 static void stop_talking(sj_voice_router *router, sj_ear *ear)
 {
-    if (ear->talking) sj_router_raise(router, SJ_VOICE_STOPPED_TALKING, ear->player, SJ_VOICE_NONE);
+    if (ear->talking)
+        sj_router_raise(router, SJ_VOICE_EVENT_STOPPED_TALKING, ear->player, SJ_VOICE_NONE);
     ear->talking = false;
 }
 

@@ -40,8 +40,8 @@ static bool make_room(sj_voice_scene *scene, uint32_t channel)
     return true;
 }
 
-sj_result sj_voice_set_channel(sj_voice_scene *scene, uint32_t channel, sj_voice_filter filter,
-                               uint32_t priority)
+sj_result sj_voice_scene_set_channel(sj_voice_scene *scene, uint32_t channel,
+                                     sj_voice_filter filter, uint32_t priority)
 {
     sj_result result = check_channel_id(scene, channel);
     if (result != SJ_OK) return result;
@@ -64,7 +64,7 @@ sj_result sj_voice_set_channel(sj_voice_scene *scene, uint32_t channel, sj_voice
     return SJ_OK;
 }
 
-sj_result sj_voice_remove_channel(sj_voice_scene *scene, uint32_t channel)
+sj_result sj_voice_scene_remove_channel(sj_voice_scene *scene, uint32_t channel)
 {
     sj_result result = check_channel(scene, channel);
     if (result != SJ_OK) return result;
@@ -119,7 +119,7 @@ sj_result sj_scene_join(sj_voice_scene *scene, uint32_t player, uint32_t channel
     return SJ_OK;
 }
 
-sj_result sj_voice_join(sj_voice_scene *scene, uint32_t player, uint32_t channel)
+sj_result sj_voice_scene_join(sj_voice_scene *scene, uint32_t player, uint32_t channel)
 {
     return sj_scene_join(scene, player, channel, SJ_KEY_BY_MASK);
 }
@@ -137,7 +137,7 @@ void sj_scene_drop_member(sj_voice_scene *scene, sj_member *member)
     sj_release(&scene->allocator, member, scene->member_size);
 }
 
-sj_result sj_voice_leave(sj_voice_scene *scene, uint32_t player, uint32_t channel)
+sj_result sj_voice_scene_leave(sj_voice_scene *scene, uint32_t player, uint32_t channel)
 {
     sj_result result = check_both(scene, player, channel);
     sj_member *member = result == SJ_OK ? sj_scene_member(scene, player, channel) : NULL;
@@ -165,7 +165,7 @@ sj_result sj_scene_transmit_by_mask(sj_voice_scene *scene, uint32_t player, bool
     return sj_scene_set_mask(scene, player, on, mask);
 }
 
-sj_result sj_voice_transmit(sj_voice_scene *scene, uint32_t player, uint32_t channel, bool on)
+sj_result sj_voice_scene_transmit(sj_voice_scene *scene, uint32_t player, uint32_t channel, bool on)
 {
     if (channel == SJ_VOICE_ALL_CHANNELS) return sj_scene_transmit_by_mask(scene, player, on, 0);
     sj_result result = check_both(scene, player, channel);
@@ -177,18 +177,18 @@ sj_result sj_voice_transmit(sj_voice_scene *scene, uint32_t player, uint32_t cha
     return SJ_OK;
 }
 
-bool sj_voice_has_channel(const sj_voice_scene *scene, uint32_t channel)
+bool sj_voice_scene_has_channel(const sj_voice_scene *scene, uint32_t channel)
 {
     return scene && sj_scene_channel_at(scene, channel);
 }
 
-bool sj_voice_is_member(const sj_voice_scene *scene, uint32_t player, uint32_t channel)
+bool sj_voice_scene_is_member(const sj_voice_scene *scene, uint32_t player, uint32_t channel)
 {
     return scene && player < scene->max_players && sj_scene_member(scene, player, channel);
 }
 
-uint32_t sj_voice_members(const sj_voice_scene *scene, uint32_t channel, uint32_t *players,
-                          uint32_t room)
+uint32_t sj_voice_scene_members(const sj_voice_scene *scene, uint32_t channel, uint32_t *players,
+                                uint32_t room)
 {
     const sj_scene_channel *record = scene ? sj_scene_channel_at(scene, channel) : NULL;
     if (!record || (room && !players)) return 0;

@@ -44,7 +44,7 @@ void sj_scene_free(sj_voice_scene *scene)
 {
     const sj_allocator *allocator = &scene->allocator;
     for (uint32_t id = 0; id < scene->channel_room; id++)
-        if (scene->channels[id]) sj_voice_remove_channel(scene, id);
+        if (scene->channels[id]) sj_voice_scene_remove_channel(scene, id);
     for (uint32_t id = 0; scene->players && id < scene->max_players; id++)
         sj_release(allocator, scene->players[id].mutes, scene->max_players);
     sj_release(allocator, scene->channels, scene->channel_room * sizeof(sj_scene_channel *));
@@ -96,8 +96,8 @@ static sj_result check_position(sj_voice_scene *scene, const sj_voice_position *
     return SJ_OK;
 }
 
-sj_result sj_voice_set_position(sj_voice_scene *scene, uint32_t player,
-                                const sj_voice_position *position)
+sj_result sj_voice_scene_set_position(sj_voice_scene *scene, uint32_t player,
+                                      const sj_voice_position *position)
 {
     sj_voice_position loaded;
     sj_result result = position ? sj_scene_check_player(scene, player) : SJ_ERR_ARGUMENT;
@@ -113,7 +113,7 @@ sj_result sj_voice_set_position(sj_voice_scene *scene, uint32_t player,
     return result;
 }
 
-sj_result sj_voice_set_flags(sj_voice_scene *scene, uint32_t player, uint32_t flags)
+sj_result sj_voice_scene_set_flags(sj_voice_scene *scene, uint32_t player, uint32_t flags)
 {
     sj_result result = sj_scene_check_player(scene, player);
     if (result != SJ_OK) return result;
@@ -122,8 +122,8 @@ sj_result sj_voice_set_flags(sj_voice_scene *scene, uint32_t player, uint32_t fl
     return tell(scene, SJ_CHANGE_META, player);
 }
 
-sj_result sj_voice_set_range(sj_voice_scene *scene, uint32_t player, sj_voice_range range,
-                             float distance)
+sj_result sj_voice_scene_set_range(sj_voice_scene *scene, uint32_t player, sj_voice_range range,
+                                   float distance)
 {
     sj_result result = sj_scene_check_player(scene, player);
     if (result != SJ_OK) return result;
@@ -136,7 +136,7 @@ sj_result sj_voice_set_range(sj_voice_scene *scene, uint32_t player, sj_voice_ra
     return tell(scene, SJ_CHANGE_META, player);
 }
 
-sj_result sj_voice_set_name(sj_voice_scene *scene, uint32_t player, const char *name)
+sj_result sj_voice_scene_set_name(sj_voice_scene *scene, uint32_t player, const char *name)
 {
     sj_result result = name ? sj_scene_check_player(scene, player) : SJ_ERR_ARGUMENT;
     if (result != SJ_OK) return result;
@@ -154,7 +154,8 @@ sj_result sj_voice_set_name(sj_voice_scene *scene, uint32_t player, const char *
     return tell(scene, SJ_CHANGE_NAME, player);
 }
 
-sj_result sj_voice_mute_pair(sj_voice_scene *scene, uint32_t listener, uint32_t speaker, bool muted)
+sj_result sj_voice_scene_mute_pair(sj_voice_scene *scene, uint32_t listener, uint32_t speaker,
+                                   bool muted)
 {
     sj_result result = sj_scene_check_player(scene, listener);
     if (result == SJ_OK) result = sj_scene_check_player(scene, speaker);
@@ -169,8 +170,8 @@ sj_result sj_voice_mute_pair(sj_voice_scene *scene, uint32_t listener, uint32_t 
     return SJ_OK;
 }
 
-sj_result sj_voice_set_policy(sj_voice_scene *scene, uint32_t player, sj_voice_policy policy,
-                              float duck_level)
+sj_result sj_voice_scene_set_policy(sj_voice_scene *scene, uint32_t player, sj_voice_policy policy,
+                                    float duck_level)
 {
     sj_result result = sj_scene_check_player(scene, player);
     if (result != SJ_OK) return result;
@@ -185,7 +186,7 @@ sj_result sj_voice_set_policy(sj_voice_scene *scene, uint32_t player, sj_voice_p
     return tell(scene, SJ_CHANGE_POLICY, player);
 }
 
-sj_result sj_voice_set_speakerphone(sj_voice_scene *scene, uint32_t player, bool on)
+sj_result sj_voice_scene_set_speakerphone(sj_voice_scene *scene, uint32_t player, bool on)
 {
     sj_result result = sj_scene_check_player(scene, player);
     if (result != SJ_OK) return result;
@@ -193,7 +194,7 @@ sj_result sj_voice_set_speakerphone(sj_voice_scene *scene, uint32_t player, bool
     return tell(scene, SJ_CHANGE_SPEAKERPHONE, player);
 }
 
-sj_result sj_voice_remove_player(sj_voice_scene *scene, uint32_t player)
+sj_result sj_voice_scene_remove_player(sj_voice_scene *scene, uint32_t player)
 {
     sj_result result = sj_scene_check_player(scene, player);
     if (result != SJ_OK) return result;

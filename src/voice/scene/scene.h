@@ -124,7 +124,7 @@ static inline sj_scene_channel *sj_scene_channel_at(const sj_voice_scene *scene,
 }
 
 sj_member *sj_scene_member(const sj_voice_scene *scene, uint32_t player, uint32_t channel);
-/* As sj_voice_join(), setting the key at the same moment unless it is SJ_KEY_BY_MASK. */
+/* As sj_voice_scene_join(), setting the key at the same moment unless it is SJ_KEY_BY_MASK. */
 sj_result sj_scene_join(sj_voice_scene *scene, uint32_t player, uint32_t channel, sj_key key);
 void sj_scene_drop_member(sj_voice_scene *scene, sj_member *member);
 

@@ -105,7 +105,7 @@ static bool stays_silent(unsigned ms)
 static void converse_and_leave(const sj_voice_token *token)
 {
     await_speech();
-    sj_voice_audio_set(town.audio, SJ_VOICE_TALK_KEY, 1);
+    sj_voice_audio_set(town.audio, SJ_VOICE_KNOB_TALK_KEY, 1);
     AWAIT(town.heard >= 100);
     unload();
     AWAIT(!town.player_is_connected);

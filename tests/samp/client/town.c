@@ -37,7 +37,7 @@ sj_voice_token town_admit(struct town *town, uint32_t player, uint32_t kind)
 {
     sj_voice_token token;
     sj_voice_position here = {.size = sizeof here};
-    assert_int_equal(sj_voice_set_position(sj_voice_relay_scene(town->relay), player, &here),
+    assert_int_equal(sj_voice_scene_set_position(sj_voice_relay_scene(town->relay), player, &here),
                      SJ_OK);
     assert_int_equal(sj_voice_relay_admit(town->relay, player, NULL, kind, 60 * SJ_SECOND, &token),
                      SJ_OK);
@@ -51,7 +51,7 @@ void town_open(struct town *town)
         .size = sizeof relay, .flags = SJ_VOICE_RELAY_NO_CONTROL, .audio_address = "127.0.0.1:0"};
     assert_int_equal(sj_voice_relay_create(&relay, &town->relay, NULL), SJ_OK);
     assert_int_equal(sj_voice_audio_create(NULL, &town->audio, NULL), SJ_OK);
-    sj_voice_audio_set(town->audio, SJ_VOICE_SUPPRESS_NOISE, 0);
+    sj_voice_audio_set(town->audio, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
     char address[SJ_ADDRESS_TEXT_SIZE];
     sj_voice_client_config client = {
         .size = sizeof client,
@@ -76,8 +76,8 @@ void town_step(struct town *town)
     sj_voice_relay_update(town->relay, now);
     for (const sj_voice_event *event; (event = sj_voice_relay_poll(town->relay));) {
         if (event->player != PLAYER) continue;
-        if (event->kind == SJ_VOICE_CONNECTED) town->player_is_connected = true;
-        if (event->kind == SJ_VOICE_DISCONNECTED) town->player_is_connected = false;
+        if (event->kind == SJ_VOICE_EVENT_CONNECTED) town->player_is_connected = true;
+        if (event->kind == SJ_VOICE_EVENT_DISCONNECTED) town->player_is_connected = false;
     }
     sj_voice_client_update(town->client, now);
 
@@ -95,6 +95,6 @@ void town_step(struct town *town)
 uint64_t town_frames(const struct town *town)
 {
     sj_voice_audio_status status = {.size = sizeof status};
-    sj_voice_audio_inspect(town->audio, &status);
+    sj_voice_audio_read_status(town->audio, &status);
     return status.frames_received;
 }

@@ -114,7 +114,7 @@ void booth_set(booth *b, sj_voice_knob knob, float value)
 sj_voice_audio_status booth_status(const booth *b)
 {
     sj_voice_audio_status status = {.size = sizeof status};
-    assert_int_equal(sj_voice_audio_inspect(b->audio, &status), SJ_OK);
+    assert_int_equal(sj_voice_audio_read_status(b->audio, &status), SJ_OK);
     return status;
 }
 

@@ -235,8 +235,8 @@ static booth hear_with_a_hole(uint32_t lost)
 {
     booth mouth = booth_open((sj_voice_audio_config){.sample_rate = 48000});
     booth ear = booth_open((sj_voice_audio_config){.sample_rate = 48000});
-    booth_set(&mouth, SJ_VOICE_SUPPRESS_NOISE, 0);
-    booth_set(&mouth, SJ_VOICE_TALK_KEY, 1);
+    booth_set(&mouth, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
+    booth_set(&mouth, SJ_VOICE_KNOB_TALK_KEY, 1);
     for (uint32_t frame = 0; frame < 60; frame++) {
         sj_voice_packet packet;
         sj_wire wire;

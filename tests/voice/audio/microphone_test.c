@@ -55,7 +55,7 @@ static uint32_t say(booth *b, sent *s, sound shape, double hz, double peak, uint
 static booth open_plain(sj_voice_knob knob, float value)
 {
     booth b = booth_open((sj_voice_audio_config){0});
-    booth_set(&b, SJ_VOICE_SUPPRESS_NOISE, 0);
+    booth_set(&b, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
     booth_set(&b, knob, value);
     return b;
 }
@@ -68,8 +68,8 @@ static void speech_arrives_at_its_pitch_and_level_at_any_sample_rate(void **stat
     for (size_t i = 0; i < COUNT_OF(rates); i++) {
         booth mouth = booth_open((sj_voice_audio_config){.sample_rate = rates[i][0]});
         booth ear = booth_open((sj_voice_audio_config){.sample_rate = rates[i][1]});
-        booth_set(&mouth, SJ_VOICE_SUPPRESS_NOISE, 0);
-        booth_set(&mouth, SJ_VOICE_TALK_KEY, 1);
+        booth_set(&mouth, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
+        booth_set(&mouth, SJ_VOICE_KNOB_TALK_KEY, 1);
         while (booth_ms(&ear) < 600) {
             sj_voice_packet packet;
             booth_capture(&mouth, sine, 440, 0.3, 20);
@@ -98,11 +98,11 @@ static void push_to_talk_sends_only_while_held_and_leaves_no_gap_in_the_numbers(
     for (int press = 0; press < 2; press++) {
         assert_int_equal(say(&b, &s, babble, 140, 0.5, 200), 0);
         assert_int_equal(booth_status(&b).talking, 0);
-        booth_set(&b, SJ_VOICE_TALK_KEY, 1);
+        booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 1);
         assert_int_equal(say(&b, &s, babble, 140, 0.5, 200), 10);
         assert_int_equal(s.flags, SJ_AUDIO_KEY_HELD);
         assert_int_equal(booth_status(&b).talking, 1);
-        booth_set(&b, SJ_VOICE_TALK_KEY, 0);
+        booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 0);
     }
     assert_int_equal(booth_status(&b).frames_captured, 40);
     assert_int_equal(booth_status(&b).frames_sent, 20);
@@ -111,7 +111,7 @@ static void push_to_talk_sends_only_while_held_and_leaves_no_gap_in_the_numbers(
 
 static void detection_keeps_the_soft_start_of_a_word_and_hangs_on_after_it(void **state)
 {
-    booth b = open_plain(SJ_VOICE_MODE, SJ_VOICE_MODE_DETECT);
+    booth b = open_plain(SJ_VOICE_KNOB_MODE, SJ_VOICE_MODE_DETECT);
     sent s = sent_open();
     (void)state;
     assert_int_equal(say(&b, &s, sine, 300, 0, 200), 0);
@@ -122,10 +122,10 @@ static void detection_keeps_the_soft_start_of_a_word_and_hangs_on_after_it(void 
     assert_int_equal(say(&b, &s, sine, 300, 0, 220), 10);
 
     /* Only the one frame that was kept back is sent late. */
-    booth_set(&b, SJ_VOICE_HANG_SECONDS, 0);
+    booth_set(&b, SJ_VOICE_KNOB_HANG_SECONDS, 0);
     assert_int_equal(say(&b, &s, sine, 300, 0.3, 20), 1 + 1);
     assert_int_equal(say(&b, &s, sine, 300, 0, 100), 0);
-    booth_set(&b, SJ_VOICE_TALK_KEY, 1);
+    booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 1);
     assert_int_equal(say(&b, &s, sine, 300, 0, 100), 5);
     assert_int_equal(s.flags, SJ_AUDIO_KEY_HELD);
     sent_close(&s, &b);
@@ -133,17 +133,17 @@ static void detection_keeps_the_soft_start_of_a_word_and_hangs_on_after_it(void 
 
 static void muted_frames_are_not_sent_even_as_a_lead_in_but_their_level_shows(void **state)
 {
-    booth b = open_plain(SJ_VOICE_MODE, SJ_VOICE_MODE_DETECT);
+    booth b = open_plain(SJ_VOICE_KNOB_MODE, SJ_VOICE_MODE_DETECT);
     sent s = sent_open();
     (void)state;
     say(&b, &s, sine, 1000, 0, 100);
-    booth_set(&b, SJ_VOICE_MUTE_MICROPHONE, 1);
-    booth_set(&b, SJ_VOICE_TALK_KEY, 1);
-    booth_set(&b, SJ_VOICE_MICROPHONE_VOLUME, 2);
+    booth_set(&b, SJ_VOICE_KNOB_MUTE_MICROPHONE, 1);
+    booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 1);
+    booth_set(&b, SJ_VOICE_KNOB_MICROPHONE_VOLUME, 2);
     assert_int_equal(say(&b, &s, sine, 1000, 0.2, 100), 0);
     assert_between(booth_status(&b).microphone_level, 0.28, 0.29);
-    booth_set(&b, SJ_VOICE_TALK_KEY, 0);
-    booth_set(&b, SJ_VOICE_MUTE_MICROPHONE, 0);
+    booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 0);
+    booth_set(&b, SJ_VOICE_KNOB_MUTE_MICROPHONE, 0);
     assert_int_equal(say(&b, &s, sine, 300, 0.1, 100), 5);
     assert_between(track_tone(&s.sound, 0, 50, 1000), 0, 0.01);
     sent_close(&s, &b);
@@ -161,7 +161,7 @@ static void the_server_decides_whether_detection_is_used(void **state)
                 {1, 1, SJ_VOICE_MODE_PUSH_TO_TALK, SJ_VOICE_MODE_PUSH_TO_TALK}};
     (void)state;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        booth b = open_plain(SJ_VOICE_MODE, rows[i].knob);
+        booth b = open_plain(SJ_VOICE_KNOB_MODE, rows[i].knob);
         sent s = sent_open();
         booth_limit(&b, (sj_wire_limits){.detection_allowed = rows[i].allowed,
                                          .detection_preferred = rows[i].preferred});
@@ -176,7 +176,7 @@ static void the_bit_rate_is_the_lower_of_the_player_s_and_the_server_s(void **st
     static const uint16_t rows[][2] = {{64000, 24000}, {12000, 12000}, {0, 6000}};
     (void)state;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        booth b = open_plain(SJ_VOICE_TALK_KEY, 1);
+        booth b = open_plain(SJ_VOICE_KNOB_TALK_KEY, 1);
         sent s = sent_open();
         booth_limit(&b, (sj_wire_limits){.bitrate = rows[i][0]});
         say(&b, &s, babble, 140, 0.5, 1000);
@@ -188,7 +188,7 @@ static void the_bit_rate_is_the_lower_of_the_player_s_and_the_server_s(void **st
 
 static void speech_that_nobody_takes_goes_stale(void **state)
 {
-    booth b = open_plain(SJ_VOICE_TALK_KEY, 1);
+    booth b = open_plain(SJ_VOICE_KNOB_TALK_KEY, 1);
     sent s = sent_open();
     (void)state;
     booth_capture(&b, sine, 1000, 0.3, 500);
@@ -212,8 +212,8 @@ static void samples_that_are_not_numbers_do_no_lasting_harm(void **state)
     booth b = booth_open((sj_voice_audio_config){.sample_rate = 22050});
     sent s = sent_open();
     (void)state;
-    booth_set(&b, SJ_VOICE_TALK_KEY, 1);
-    booth_set(&b, SJ_VOICE_CANCEL_ECHO, 1);
+    booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 1);
+    booth_set(&b, SJ_VOICE_KNOB_CANCEL_ECHO, 1);
     say(&b, &s, broken, 1, 1, 100);
     say(&b, &s, sine, 1, 0, 400);
     say(&b, &s, babble, 140, 0.5, 1000);
@@ -231,9 +231,9 @@ static void steady_noise_is_suppressed_and_speech_is_kept(void **state)
     double hiss[2], speech[2];
     (void)state;
     for (int on = 0; on < 2; on++) {
-        booth b = open_plain(SJ_VOICE_SUPPRESS_NOISE, (float)on);
+        booth b = open_plain(SJ_VOICE_KNOB_SUPPRESS_NOISE, (float)on);
         sent s = sent_open();
-        booth_set(&b, SJ_VOICE_TALK_KEY, 1);
+        booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 1);
         say(&b, &s, speech_after_noise, 140, 1, 4000);
         hiss[on] = track_level(&s.sound, 2000, 3000);
         speech[on] = track_level(&s.sound, 3000, 4000);
@@ -252,9 +252,9 @@ static void talk_in_a_room(uint32_t rate, bool cancel, double *echo, double *bot
     clip_record(&far, babble, 120, 0.5, 20);
     booth b = booth_open((sj_voice_audio_config){.sample_rate = rate});
     sent s = sent_open();
-    booth_set(&b, SJ_VOICE_SUPPRESS_NOISE, 0);
-    booth_set(&b, SJ_VOICE_TALK_KEY, 1);
-    booth_set(&b, SJ_VOICE_CANCEL_ECHO, cancel);
+    booth_set(&b, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
+    booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 1);
+    booth_set(&b, SJ_VOICE_KNOB_CANCEL_ECHO, cancel);
     booth_play(&b, 400); /* The speakers were opened well before the microphone. */
     /* The two devices' blocks are unlike, so that what has been played waits for a varying time. */
     size_t at = b.heard[LEFT].count, block = 1024 * rate / 48000;

@@ -84,9 +84,9 @@ static void each_volume_applies_to_its_own_kind_of_voice(void **state)
     booth b = booth_open((sj_voice_audio_config){0});
     (void)state;
     hear(&b, voices, 3, 100);
-    booth_set(&b, SJ_VOICE_MASTER_VOLUME, 0.5F);
-    booth_set(&b, SJ_VOICE_NEARBY_VOLUME, 0.8F);
-    booth_set(&b, SJ_VOICE_CHANNEL_VOLUME, 3);
+    booth_set(&b, SJ_VOICE_KNOB_MASTER_VOLUME, 0.5F);
+    booth_set(&b, SJ_VOICE_KNOB_NEARBY_VOLUME, 0.8F);
+    booth_set(&b, SJ_VOICE_KNOB_CHANNEL_VOLUME, 3);
     assert_int_equal(sj_voice_audio_set_volume(b.audio, 7, 2), SJ_OK);
     hear(&b, voices, 3, 200);
     assert_between(gain_of(&b, LEFT, 0), 0.35, 0.44);
@@ -98,7 +98,7 @@ static void each_volume_applies_to_its_own_kind_of_voice(void **state)
     assert_true(player.player == 7 && player.channel == SJ_VOICE_NONE);
     assert_between(player.level, 0.18, 0.24);
 
-    booth_set(&b, SJ_VOICE_MUTE_OUTPUT, 1);
+    booth_set(&b, SJ_VOICE_KNOB_MUTE_OUTPUT, 1);
     hear(&b, voices, 3, 200);
     assert_between(track_peak(&b.heard[LEFT], 400, 500), 0, 0);
     booth_close(&b);
@@ -110,7 +110,7 @@ static void no_change_of_gain_or_of_speaker_clicks(void **state)
     (void)state;
     for (uint32_t i = 0; i < 40; i++) {
         voice v = {.volume = i & 1 ? 0.05F : 1, .pan = i & 2 ? 1.0F : -1.0F, .flags = i & 4};
-        booth_set(&b, SJ_VOICE_MUTE_OUTPUT, i % 7 == 6 ? 1.0F : 0.0F);
+        booth_set(&b, SJ_VOICE_KNOB_MUTE_OUTPUT, i % 7 == 6 ? 1.0F : 0.0F);
         if (i % 10 == 9) tell(&b, SJ_TAG_GONE, 0, "");
         hear(&b, &v, 1, 40);
         booth_play(&b, 1); /* so that changes fall on every part of the wave */
@@ -146,7 +146,7 @@ static void a_louder_mix_never_comes_out_quieter_or_distorted(void **state)
     double before = 0;
     (void)state;
     for (int step = 4; step <= 16; step++) {
-        booth_set(&b, SJ_VOICE_MASTER_VOLUME, (float)step / 4);
+        booth_set(&b, SJ_VOICE_KNOB_MASTER_VOLUME, (float)step / 4);
         hear(&b, voices, 2, 200);
         size_t end = booth_ms(&b);
         double level = track_tone(&b.heard[LEFT], end - 100, end, 200);

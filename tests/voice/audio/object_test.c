@@ -34,11 +34,11 @@ static void misuse_is_a_result_and_changes_nothing(void **state)
     static const struct {
         sj_voice_knob knob;
         float value;
-    } rows[] = {{SJ_VOICE_MODE, 3},
-                {SJ_VOICE_TALK_KEY, 0.5F},
-                {SJ_VOICE_MASTER_VOLUME, NAN},
-                {SJ_VOICE_MASTER_VOLUME, 4.01F},
-                {SJ_VOICE_HANG_SECONDS, -1},
+    } rows[] = {{SJ_VOICE_KNOB_MODE, 3},
+                {SJ_VOICE_KNOB_TALK_KEY, 0.5F},
+                {SJ_VOICE_KNOB_MASTER_VOLUME, NAN},
+                {SJ_VOICE_KNOB_MASTER_VOLUME, 4.01F},
+                {SJ_VOICE_KNOB_HANG_SECONDS, -1},
                 {(sj_voice_knob)12, 0}};
     booth b = {0};
     (void)state;
@@ -52,7 +52,8 @@ static void misuse_is_a_result_and_changes_nothing(void **state)
     assert_int_equal(sj_voice_audio_set_volume(b.audio, 1, NAN), SJ_ERR_ARGUMENT);
     assert_int_equal(sj_voice_audio_capture(b.audio, NULL, 1), SJ_ERR_ARGUMENT);
     assert_int_equal(sj_voice_audio_play(b.audio, NULL, 1), SJ_ERR_ARGUMENT);
-    assert_int_equal(sj_voice_audio_inspect(b.audio, &(sj_voice_audio_status){0}), SJ_ERR_ARGUMENT);
+    assert_int_equal(sj_voice_audio_read_status(b.audio, &(sj_voice_audio_status){0}),
+                     SJ_ERR_ARGUMENT);
     assert_int_equal(sj_voice_audio_receive(b.audio, NULL, 0, 0), SJ_ERR_FORMAT);
     assert_int_equal(sj_voice_audio_receive(b.audio, "\x11\x01", 2, 0), SJ_ERR_FORMAT);
     assert_int_equal(booth_receive(&b, &(sj_wire){.tag = SJ_TAG_NAME, .player = 32768}),
@@ -93,8 +94,8 @@ static void talking_and_hearing_new_voices_allocate_nothing(void **state)
     booth b = booth_open((sj_voice_audio_config){.allocator = &heap.allocator});
     size_t requests = heap.requests;
     print_message("%lu bytes\n", (unsigned long)heap.live_bytes);
-    booth_set(&b, SJ_VOICE_TALK_KEY, 1);
-    booth_set(&b, SJ_VOICE_CANCEL_ECHO, 1);
+    booth_set(&b, SJ_VOICE_KNOB_TALK_KEY, 1);
+    booth_set(&b, SJ_VOICE_KNOB_CANCEL_ECHO, 1);
     for (uint32_t frame = 0; frame < 20; frame++) {
         sj_voice_packet packet;
         sj_wire wire = clip_frame(&tone, (uint16_t)(1000 * frame), frame);

@@ -63,8 +63,8 @@ static unsigned forward(booth *b, uint32_t frame)
     }
     if (frame % 250 == 240) faults += sj_voice_audio_reset(b->audio) != SJ_OK;
     faults += sj_voice_audio_set_volume(b->audio, frame / 100, frame & 1 ? 1 : 0.9F) != SJ_OK;
-    faults += sj_voice_audio_set(b->audio, SJ_VOICE_MODE, (float)(frame % 3)) != SJ_OK;
-    faults += sj_voice_audio_set(b->audio, SJ_VOICE_CANCEL_ECHO,
+    faults += sj_voice_audio_set(b->audio, SJ_VOICE_KNOB_MODE, (float)(frame % 3)) != SJ_OK;
+    faults += sj_voice_audio_set(b->audio, SJ_VOICE_KNOB_CANCEL_ECHO,
                                  frame < FRAMES / 2 ? 1.0F : 0.0F) != SJ_OK;
     return faults + (booth_source_count(b) > 2) + (booth_status(b).frames_captured < frame);
 }
@@ -75,8 +75,8 @@ static void speech_passes_from_thread_to_thread_while_knobs_and_speakers_change(
     pthread_t capturing, playing;
     unsigned faults = 0;
     (void)state;
-    booth_set(&s.booth, SJ_VOICE_TALK_KEY, 1);
-    booth_set(&s.booth, SJ_VOICE_SUPPRESS_NOISE, 0);
+    booth_set(&s.booth, SJ_VOICE_KNOB_TALK_KEY, 1);
+    booth_set(&s.booth, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
     assert_int_equal(pthread_create(&capturing, NULL, capture, &s), 0);
     assert_int_equal(pthread_create(&playing, NULL, play, &s), 0);
     for (uint32_t frame = 0; frame < FRAMES; frame++, STEP(s.forwarded)) {

@@ -17,7 +17,7 @@ void headset_open(headset *h, sj_voice_client_config config)
     *h = (headset){0};
     assert_int_equal(sj_voice_audio_create(NULL, &h->audio, NULL), SJ_OK);
     /* A steady tone is noise to the suppressor. */
-    sj_voice_audio_set(h->audio, SJ_VOICE_SUPPRESS_NOISE, 0);
+    sj_voice_audio_set(h->audio, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
     config.size = sizeof config;
     config.audio = h->audio;
     config.log = ignore_log;
@@ -39,7 +39,7 @@ static void run_frame(headset *h)
     if (tone[1] == 0)
         for (int i = 0; i < FRAME; i++)
             tone[i] = 0.3F * sinf((float)(i % 96) * 6.2831853F / 96);
-    if (sj_voice_audio_get(h->audio, SJ_VOICE_TALK_KEY) != 0)
+    if (sj_voice_audio_get(h->audio, SJ_VOICE_KNOB_TALK_KEY) != 0)
         sj_voice_audio_capture(h->audio, tone, FRAME);
     sj_voice_audio_play(h->audio, played, FRAME);
     for (size_t i = 0; i < FRAME; i++) {
@@ -59,13 +59,13 @@ void headset_run(headset *h, uint64_t now)
 
 void headset_talk(headset *h, bool on)
 {
-    assert_int_equal(sj_voice_audio_set(h->audio, SJ_VOICE_TALK_KEY, on), SJ_OK);
+    assert_int_equal(sj_voice_audio_set(h->audio, SJ_VOICE_KNOB_TALK_KEY, on), SJ_OK);
 }
 
 sj_voice_client_status headset_status(const headset *h)
 {
     sj_voice_client_status status = {.size = sizeof status};
-    assert_int_equal(sj_voice_client_inspect(h->client, &status), SJ_OK);
+    assert_int_equal(sj_voice_client_read_status(h->client, &status), SJ_OK);
     return status;
 }
 

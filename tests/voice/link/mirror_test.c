@@ -27,7 +27,7 @@ static sj_result move_at_random(sj_voice_scene *scene, uint32_t player)
     position.interior = realms[draw(COUNT_OF(realms))];
     position.world = realms[draw(COUNT_OF(realms))];
     position.vehicle = draw(3);
-    return sj_voice_set_position(scene, player, &position);
+    return sj_voice_scene_set_position(scene, player, &position);
 }
 
 static sj_result change_at_random(game *g)
@@ -37,24 +37,24 @@ static sj_result change_at_random(game *g)
     uint32_t third = draw(3), any = draw(256);
     bool on = draw(2);
     switch (draw(20)) {
-    case 0: return sj_voice_remove_player(scene, player);
-    case 1: return on ? sj_voice_remove_channel(scene, channel) : SJ_OK;
-    case 2: return sj_voice_leave(scene, player, channel);
-    case 3: return sj_voice_set_flags(scene, player, any % 16);
-    case 4: return sj_voice_set_range(scene, player, third, on ? (float)any : 0);
-    case 5: return sj_voice_set_name(scene, player, &"Carl_Johnson"[any % 13]);
-    case 6: return sj_voice_mute_pair(scene, player, any % PLAYERS, on);
-    case 7: return sj_voice_set_policy(scene, player, third, (float)any / 256);
-    case 8: return sj_voice_set_speakerphone(scene, player, on);
+    case 0: return sj_voice_scene_remove_player(scene, player);
+    case 1: return on ? sj_voice_scene_remove_channel(scene, channel) : SJ_OK;
+    case 2: return sj_voice_scene_leave(scene, player, channel);
+    case 3: return sj_voice_scene_set_flags(scene, player, any % 16);
+    case 4: return sj_voice_scene_set_range(scene, player, third, on ? (float)any : 0);
+    case 5: return sj_voice_scene_set_name(scene, player, &"Carl_Johnson"[any % 13]);
+    case 6: return sj_voice_scene_mute_pair(scene, player, any % PLAYERS, on);
+    case 7: return sj_voice_scene_set_policy(scene, player, third, (float)any / 256);
+    case 8: return sj_voice_scene_set_speakerphone(scene, player, on);
     case 9: return sj_scene_transmit_by_mask(scene, player, on, any % 8);
     case 10: return sj_voice_link_admit(g->link, player, NULL);
     case 11:
-    case 12: return sj_voice_transmit(scene, player, channel, on);
+    case 12: return sj_voice_scene_transmit(scene, player, channel, on);
     case 13:
-    case 14: return sj_voice_set_channel(scene, channel, third, any);
+    case 14: return sj_voice_scene_set_channel(scene, channel, third, any);
     case 15:
     case 16: return move_at_random(scene, player);
-    default: return sj_voice_join(scene, player, channel);
+    default: return sj_voice_scene_join(scene, player, channel);
     }
 }
 
@@ -146,7 +146,7 @@ static void without_loss_every_change_is_there_after_the_next_update(void **stat
         churn(g, 1);
         assert_mirrored(g);
     }
-    assert_true(g->events[SJ_VOICE_KEY_DOWN] > 0);
+    assert_true(g->events[SJ_VOICE_EVENT_KEY_DOWN] > 0);
 }
 
 /* A census cannot say that one has no position or policy, which shows if an id's removal was lost
@@ -158,7 +158,7 @@ static void replace_leftovers(game *g)
         const sj_scene_player *ours = &g->scene->players[id], *theirs = &mirror->players[id];
         if (ours->stamp && theirs->position.size && !ours->position.size) game_place(g, id, 0, 0);
         if (ours->stamp && theirs->has_policy && !ours->has_policy)
-            assert_ok(sj_voice_set_policy(g->scene, id, SJ_VOICE_MIX, 0));
+            assert_ok(sj_voice_scene_set_policy(g->scene, id, SJ_VOICE_MIX, 0));
     }
 }
 
@@ -179,9 +179,9 @@ static void after_loss_in_both_directions_the_scenes_become_equal(void **state)
 static void a_lost_removal_does_not_pass_a_session_to_the_next_holder_of_the_id(void **state)
 {
     game *g = realm_open_with_two(*state);
-    assert_ok(sj_voice_set_policy(g->scene, 1, SJ_VOICE_EXCLUSIVE, 0));
+    assert_ok(sj_voice_scene_set_policy(g->scene, 1, SJ_VOICE_EXCLUSIVE, 0));
     g->lose[SJ_TAG_REMOVE_PLAYER] = 1;
-    assert_ok(sj_voice_remove_player(g->scene, 1));
+    assert_ok(sj_voice_scene_remove_player(g->scene, 1));
     realm.guests[1].ignores_tokens = true;
     guest_join(g, 1, 2);
     assert_false(is_heard(0, 1));
@@ -209,11 +209,11 @@ static void channels_32_apart_are_keyed_separately(void **state)
     game_place(g, 1, 500, 0);
     for (uint32_t listener = 1; listener <= 2; listener++) {
         uint32_t channel = 32 * listener - 31;
-        assert_ok(sj_voice_set_channel(g->scene, channel, SJ_VOICE_RADIO, 100));
-        assert_ok(sj_voice_join(g->scene, 0, channel));
-        assert_ok(sj_voice_join(g->scene, listener, channel));
+        assert_ok(sj_voice_scene_set_channel(g->scene, channel, SJ_VOICE_RADIO, 100));
+        assert_ok(sj_voice_scene_join(g->scene, 0, channel));
+        assert_ok(sj_voice_scene_join(g->scene, listener, channel));
     }
-    assert_ok(sj_voice_transmit(g->scene, 0, 33, true));
+    assert_ok(sj_voice_scene_transmit(g->scene, 0, 33, true));
     for (int censuses = 0; censuses < 2; censuses++) {
         assert_false(is_heard(0, 1));
         assert_true(is_heard(0, 2));
@@ -225,16 +225,16 @@ static void channels_32_apart_are_keyed_separately(void **state)
 static void each_start_and_press_is_ended_whatever_ends_it(void **state)
 {
     game *g = realm_open_with_two(*state);
-    assert_ok(sj_voice_set_channel(g->scene, 5, SJ_VOICE_RADIO, 100));
-    assert_ok(sj_voice_join(g->scene, 0, 5));
-    assert_ok(sj_voice_transmit(g->scene, 0, SJ_VOICE_ALL_CHANNELS, true));
+    assert_ok(sj_voice_scene_set_channel(g->scene, 5, SJ_VOICE_RADIO, 100));
+    assert_ok(sj_voice_scene_join(g->scene, 0, 5));
+    assert_ok(sj_voice_scene_transmit(g->scene, 0, SJ_VOICE_ALL_CHANNELS, true));
     assert_true(is_heard(0, 1));
     assert_string_equal(game_story(g), "down:0:5 start:0 stop:0 ");
 
     headset_talk(&realm.guests[0].headset, true);
     headset_talk(&realm.guests[1].headset, true);
     realm_run(200);
-    assert_ok(sj_voice_remove_player(g->scene, 0));
+    assert_ok(sj_voice_scene_remove_player(g->scene, 0));
     realm_run(200);
     assert_string_equal(game_story(g), "start:0 start:1 up:0:5 stop:0 out:0 ");
     relay_stop();
@@ -248,11 +248,11 @@ static void an_update_sends_at_most_256_orders_however_large_the_scene(void **st
     game *g = game_start(DEFAULTS);
     for (uint32_t id = 0; id < SJ_VOICE_RELAY_PLAYERS; id++) {
         assert_ok(sj_voice_link_admit(g->link, id, NULL));
-        assert_ok(sj_voice_set_channel(g->scene, id, SJ_VOICE_PHONE, 1));
-        assert_ok(sj_voice_join(g->scene, id, id / 2));
+        assert_ok(sj_voice_scene_set_channel(g->scene, id, SJ_VOICE_PHONE, 1));
+        assert_ok(sj_voice_scene_join(g->scene, id, id / 2));
         /* One has muted everybody, and one listens to every channel. */
-        assert_ok(sj_voice_mute_pair(g->scene, 3, id, true));
-        assert_ok(sj_voice_join(g->scene, 4, id));
+        assert_ok(sj_voice_scene_mute_pair(g->scene, 3, id, true));
+        assert_ok(sj_voice_scene_join(g->scene, 4, id));
     }
     relay_start();
     const sj_voice_scene *mirror = sj_voice_relay_scene(realm.relay);
@@ -262,10 +262,10 @@ static void an_update_sends_at_most_256_orders_however_large_the_scene(void **st
         realm_run(STEP_MS);
     }
     assert_in_range(g->most_in_an_update, 128, 256);
-    assert_int_equal(g->events[SJ_VOICE_NEW_TOKEN], SJ_VOICE_RELAY_PLAYERS);
+    assert_int_equal(g->events[SJ_VOICE_EVENT_NEW_TOKEN], SJ_VOICE_RELAY_PLAYERS);
     assert_true(g->sent[SJ_TAG_CENSUS] >= 4);
     for (uint32_t id = 0; id < SJ_VOICE_RELAY_PLAYERS; id++)
-        assert_true(sj_scene_mutes(mirror, 3, id) && sj_voice_is_member(mirror, 4, id));
+        assert_true(sj_scene_mutes(mirror, 3, id) && sj_voice_scene_is_member(mirror, 4, id));
     assert_mirrored(g);
 }
 

@@ -74,7 +74,7 @@ static uint64_t meddle(void *context)
     assert_int_equal(sj_voice_link_restart(g->link, &g->config, NULL), SJ_ERR_STATE);
     assert_int_equal(sj_voice_link_configure(g->link, NULL, NULL), SJ_ERR_STATE);
     assert_int_equal(sj_voice_link_admit(g->link, 5, NULL), SJ_ERR_STATE);
-    assert_int_equal(sj_voice_remove_player(g->scene, 0), SJ_ERR_STATE);
+    assert_int_equal(sj_voice_scene_remove_player(g->scene, 0), SJ_ERR_STATE);
     assert_null(sj_voice_link_poll(g->link));
     sj_voice_link_destroy(g->link);
     meddlings++;
@@ -115,13 +115,13 @@ static void each_allocation_of_create_can_fail_without_a_leak(void **state)
 static void without_memory_what_is_there_keeps_working_and_nothing_is_half_added(void **state)
 {
     game *g = realm_open_with_two(*state);
-    assert_ok(sj_voice_set_channel(g->scene, 1, SJ_VOICE_RADIO, 1));
+    assert_ok(sj_voice_scene_set_channel(g->scene, 1, SJ_VOICE_RADIO, 1));
     realm.heap.exhausted = true;
     g->datagrams = 0;
     assert_int_equal(sj_voice_link_restart(g->link, &g->config, NULL), SJ_ERR_MEMORY);
-    assert_int_equal(sj_voice_set_channel(g->scene, 2, SJ_VOICE_RADIO, 1), SJ_ERR_MEMORY);
-    assert_int_equal(sj_voice_join(g->scene, 0, 1), SJ_ERR_MEMORY);
-    assert_int_equal(sj_voice_mute_pair(g->scene, 1, 0, true), SJ_ERR_MEMORY);
+    assert_int_equal(sj_voice_scene_set_channel(g->scene, 2, SJ_VOICE_RADIO, 1), SJ_ERR_MEMORY);
+    assert_int_equal(sj_voice_scene_join(g->scene, 0, 1), SJ_ERR_MEMORY);
+    assert_int_equal(sj_voice_scene_mute_pair(g->scene, 1, 0, true), SJ_ERR_MEMORY);
     assert_int_equal(g->datagrams, 0);
     guest_join(g, 2, 1);
     realm_run(6000);

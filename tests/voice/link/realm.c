@@ -30,7 +30,7 @@ void realm_open(const char *secret)
     realm.secret = secret;
     realm.now = 100 * SJ_SECOND;
     heap_init(&realm.heap);
-    assert_ok(sj_simulator_create(NULL, &realm.network));
+    assert_ok(sj_simulator_create(NULL, &realm.network, NULL));
     realm.control = attach(CONTROL_ADDRESS);
     realm.audio = attach(AUDIO_ADDRESS);
 }
@@ -131,7 +131,7 @@ void game_crash(game *g)
 void game_place(game *g, uint32_t player, float x, uint32_t world)
 {
     sj_voice_position position = {.size = sizeof position, .x = x, .world = world};
-    assert_ok(sj_voice_set_position(g->scene, player, &position));
+    assert_ok(sj_voice_scene_set_position(g->scene, player, &position));
 }
 
 const char *game_story(game *g)
@@ -152,16 +152,16 @@ static void note(game *g, const sj_voice_event *e)
 {
     static const char *const words[] = {"", "start", "stop", "down", "up", "in", "out"};
     g->events[e->kind]++;
-    if (e->kind == SJ_VOICE_NEW_TOKEN) return;
-    assert_in_range(e->kind, SJ_VOICE_STARTED_TALKING, SJ_VOICE_DISCONNECTED);
+    if (e->kind == SJ_VOICE_EVENT_NEW_TOKEN) return;
+    assert_in_range(e->kind, SJ_VOICE_EVENT_STARTED_TALKING, SJ_VOICE_EVENT_DISCONNECTED);
     char channel[16] = "";
-    if (e->kind <= SJ_VOICE_STOPPED_TALKING) {
-        flip(&g->talking[e->player], e->kind == SJ_VOICE_STARTED_TALKING);
-    } else if (e->kind >= SJ_VOICE_CONNECTED) {
-        flip(&g->connected[e->player], e->kind == SJ_VOICE_CONNECTED);
+    if (e->kind <= SJ_VOICE_EVENT_STOPPED_TALKING) {
+        flip(&g->talking[e->player], e->kind == SJ_VOICE_EVENT_STARTED_TALKING);
+    } else if (e->kind >= SJ_VOICE_EVENT_CONNECTED) {
+        flip(&g->connected[e->player], e->kind == SJ_VOICE_EVENT_CONNECTED);
     } else {
         assert_in_range(e->channel, 0, 63);
-        assert_int_equal(g->keys[e->player] >> e->channel & 1, e->kind == SJ_VOICE_KEY_UP);
+        assert_int_equal(g->keys[e->player] >> e->channel & 1, e->kind == SJ_VOICE_EVENT_KEY_UP);
         g->keys[e->player] ^= UINT64_C(1) << e->channel;
         snprintf(channel, sizeof channel, ":%u", (unsigned)e->channel);
     }

@@ -29,7 +29,7 @@ typedef struct game {
     unsigned lose[256], sent[256]; /* by tag: how many more vanish, and how many there have been */
     unsigned most_in_an_update, datagrams;
 
-    unsigned events[SJ_VOICE_NEW_TOKEN + 1];
+    unsigned events[SJ_VOICE_EVENT_NEW_TOKEN + 1];
     char story[512]; /* its first events but for tokens, such as "down:0:33 start:0 " */
     /* Any event that repeats what these already say fails the test. */
     bool talking[SJ_VOICE_RELAY_PLAYERS], connected[SJ_VOICE_RELAY_PLAYERS];

@@ -9,10 +9,10 @@ static game *open_with_a_radio(const char *secret)
 {
     game *g = realm_open_with_two(secret);
     game_place(g, 1, 500, 0);
-    assert_ok(sj_voice_set_channel(g->scene, 1, SJ_VOICE_RADIO, 100));
-    assert_ok(sj_voice_join(g->scene, 0, 1));
-    assert_ok(sj_voice_join(g->scene, 1, 1));
-    assert_ok(sj_voice_transmit(g->scene, 0, 1, true));
+    assert_ok(sj_voice_scene_set_channel(g->scene, 1, SJ_VOICE_RADIO, 100));
+    assert_ok(sj_voice_scene_join(g->scene, 0, 1));
+    assert_ok(sj_voice_scene_join(g->scene, 1, 1));
+    assert_ok(sj_voice_scene_transmit(g->scene, 0, 1, true));
     assert_true(is_heard(0, 1));
     game_story(g);
     return g;
@@ -39,9 +39,9 @@ static void a_game_that_restarts_from_a_new_port_has_voice_and_no_old_members(vo
     game *g = game_start(DEFAULTS);
     guest_join(g, 0, 0);
     guest_join(g, 1, 500);
-    assert_ok(sj_voice_set_channel(g->scene, 1, SJ_VOICE_RADIO, 100));
-    assert_ok(sj_voice_join(g->scene, 0, 1));
-    assert_ok(sj_voice_transmit(g->scene, 0, 1, true));
+    assert_ok(sj_voice_scene_set_channel(g->scene, 1, SJ_VOICE_RADIO, 100));
+    assert_ok(sj_voice_scene_join(g->scene, 0, 1));
+    assert_ok(sj_voice_scene_transmit(g->scene, 0, 1, true));
     realm_run(NEARLY_15_SECONDS - 1800);
     assert_false(is_heard(0, 1));
     game_place(g, 1, 2, 0);
@@ -55,11 +55,11 @@ static void a_second_game_is_refused_while_the_first_lives(void **state)
     game *first = open_with_a_radio(*state), *second = game_start(DEFAULTS);
     assert_ok(sj_voice_link_admit(second->link, 0, NULL));
     for (int seconds = 0; seconds < 12; seconds++) {
-        assert_ok(sj_voice_set_flags(second->scene, 0, SJ_VOICE_MUTED));
+        assert_ok(sj_voice_scene_set_flags(second->scene, 0, SJ_VOICE_MUTED));
         realm_run(1000);
         assert_false(sj_voice_link_is_up(second->link));
     }
-    assert_int_equal(second->sent[SJ_TAG_META] + second->events[SJ_VOICE_NEW_TOKEN], 0);
+    assert_int_equal(second->sent[SJ_TAG_META] + second->events[SJ_VOICE_EVENT_NEW_TOKEN], 0);
     assert_int_equal(journal_lines(&second->journal, SJ_LOG_WARNING, "another game server"), 1);
     assert_true(is_heard(0, 1));
     assert_string_equal(game_story(first), "start:0 stop:0 ");
@@ -123,11 +123,11 @@ static void a_link_with_another_secret_changes_nothing_and_says_so(void **state)
         realm_open(rows[i].relay);
         relay_start();
         game *g = game_start((sj_voice_link_config){.control_secret = rows[i].link});
-        assert_ok(sj_voice_set_channel(g->scene, 1, SJ_VOICE_RADIO, 100));
+        assert_ok(sj_voice_scene_set_channel(g->scene, 1, SJ_VOICE_RADIO, 100));
         guest_join(g, 0, 0);
         realm_run(7000);
         assert_false(sj_voice_link_is_up(g->link));
-        assert_false(sj_voice_has_channel(sj_voice_relay_scene(realm.relay), 1));
+        assert_false(sj_voice_scene_has_channel(sj_voice_relay_scene(realm.relay), 1));
         assert_int_equal(sj_voice_relay_session_count(realm.relay), 0);
         assert_int_equal(journal_lines(&g->journal, SJ_LOG_WARNING, "secret"), 1);
     }

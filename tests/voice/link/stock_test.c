@@ -53,21 +53,23 @@ static void each_change_leaves_in_the_bytes_of_protocol_2_0(void **state)
     sj_voice_position at = {sizeof at, SJ_VOICE_NO_HEADING, 1, -2, 0.5F, 0, 3, 0x1234, 2, 0};
     assert_sends(sj_voice_link_configure(g->link, NULL, NULL),
                  "81c05d0000004100009041000020420000004001010008 ");
-    assert_sends(sj_voice_set_position(s, 258, &at), "8202010000803f000000c00000003f0300341202 ");
-    assert_sends(sj_voice_set_flags(s, 258, SJ_VOICE_DEAFENED), "830201060100000000 ");
-    assert_sends(sj_voice_set_range(s, 258, SJ_VOICE_SHOUT, 25), "83020106020000c841 ");
-    assert_sends(sj_voice_set_flags(s, 258, SJ_VOICE_DEAD), "83020100020000c841 ");
-    assert_sends(sj_voice_set_policy(s, 258, SJ_VOICE_DUCK, 0.5F), "8c0201010000003f00000000 ");
-    assert_sends(sj_voice_mute_pair(s, 258, 7, true), "8e0201070001 ");
-    assert_sends(sj_voice_set_speakerphone(s, 258, true), "8f020101 ");
-    assert_sends(sj_voice_set_name(s, 258, "CJ"),
+    assert_sends(sj_voice_scene_set_position(s, 258, &at),
+                 "8202010000803f000000c00000003f0300341202 ");
+    assert_sends(sj_voice_scene_set_flags(s, 258, SJ_VOICE_DEAFENED), "830201060100000000 ");
+    assert_sends(sj_voice_scene_set_range(s, 258, SJ_VOICE_SHOUT, 25), "83020106020000c841 ");
+    assert_sends(sj_voice_scene_set_flags(s, 258, SJ_VOICE_DEAD), "83020100020000c841 ");
+    assert_sends(sj_voice_scene_set_policy(s, 258, SJ_VOICE_DUCK, 0.5F),
+                 "8c0201010000003f00000000 ");
+    assert_sends(sj_voice_scene_mute_pair(s, 258, 7, true), "8e0201070001 ");
+    assert_sends(sj_voice_scene_set_speakerphone(s, 258, true), "8f020101 ");
+    assert_sends(sj_voice_scene_set_name(s, 258, "CJ"),
                  "8d0201434a00000000000000000000000000000000000000000000 ");
-    assert_sends(sj_voice_set_channel(s, 3, SJ_VOICE_RADIO, 100), "840300010064 ");
-    assert_sends(sj_voice_join(s, 258, 3), "860300020100 8a02010000000000 ");
-    assert_sends(sj_voice_transmit(s, 258, SJ_VOICE_ALL_CHANNELS, true), "8a02010100000000 ");
-    assert_sends(sj_voice_leave(s, 258, 3), "870300020100 ");
-    assert_sends(sj_voice_remove_channel(s, 3), "850300ffff00 ");
-    assert_sends(sj_voice_remove_player(s, 258), "8bffff020100 ");
+    assert_sends(sj_voice_scene_set_channel(s, 3, SJ_VOICE_RADIO, 100), "840300010064 ");
+    assert_sends(sj_voice_scene_join(s, 258, 3), "860300020100 8a02010000000000 ");
+    assert_sends(sj_voice_scene_transmit(s, 258, SJ_VOICE_ALL_CHANNELS, true), "8a02010100000000 ");
+    assert_sends(sj_voice_scene_leave(s, 258, 3), "870300020100 ");
+    assert_sends(sj_voice_scene_remove_channel(s, 3), "850300ffff00 ");
+    assert_sends(sj_voice_scene_remove_player(s, 258), "8bffff020100 ");
 }
 
 static void a_key_on_one_channel_becomes_a_mask_and_goes_with_the_membership(void **state)
@@ -75,15 +77,15 @@ static void a_key_on_one_channel_becomes_a_mask_and_goes_with_the_membership(voi
     (void)state;
     sj_voice_scene *s = open_stock()->scene;
     for (uint32_t channel = 3; channel < 64; channel += 32) {
-        assert_ok(sj_voice_set_channel(s, channel, SJ_VOICE_RADIO, 100));
-        assert_ok(sj_voice_join(s, 1, channel));
+        assert_ok(sj_voice_scene_set_channel(s, channel, SJ_VOICE_RADIO, 100));
+        assert_ok(sj_voice_scene_join(s, 1, channel));
     }
     orders();
-    assert_sends(sj_voice_transmit(s, 1, 3, true), "8a01000108000000 ");
-    assert_sends(sj_voice_transmit(s, 1, 3, false), "8a01000000000000 ");
-    assert_sends(sj_voice_transmit(s, 1, 3, true), "8a01000108000000 ");
+    assert_sends(sj_voice_scene_transmit(s, 1, 3, true), "8a01000108000000 ");
+    assert_sends(sj_voice_scene_transmit(s, 1, 3, false), "8a01000000000000 ");
+    assert_sends(sj_voice_scene_transmit(s, 1, 3, true), "8a01000108000000 ");
     /* Or they would go on transmitting on 35. */
-    assert_sends(sj_voice_leave(s, 1, 3), "870300010000 8a01000000000000 ");
+    assert_sends(sj_voice_scene_leave(s, 1, 3), "870300010000 8a01000000000000 ");
 }
 
 static void a_token_is_bound_once_and_a_name_sent_once_while_the_rest_is_repeated(void **state)
@@ -92,7 +94,7 @@ static void a_token_is_bound_once_and_a_name_sent_once_while_the_rest_is_repeate
     game *g = open_stock();
     char secret[65], want[128];
     guest_join(g, 0, 0);
-    assert_ok(sj_voice_set_name(g->scene, 0, "CJ"));
+    assert_ok(sj_voice_scene_set_name(g->scene, 0, "CJ"));
     orders();
     realm_run(STEP_MS);
     uint32_t expires = realm_unix_time() + 30;
@@ -134,8 +136,8 @@ static void a_link_that_is_destroyed_takes_its_players_and_channels_away(void **
 {
     (void)state;
     game *g = open_stock();
-    assert_ok(sj_voice_set_channel(g->scene, 3, SJ_VOICE_RADIO, 100));
-    assert_ok(sj_voice_join(g->scene, 1, 3));
+    assert_ok(sj_voice_scene_set_channel(g->scene, 3, SJ_VOICE_RADIO, 100));
+    assert_ok(sj_voice_scene_join(g->scene, 1, 3));
     orders();
     sj_voice_link_destroy(g->link);
     g->link = NULL;

@@ -41,7 +41,7 @@ static void a_token_is_repeated_until_the_player_connects_and_no_longer(void **s
     realm_run(70000);
     assert_true(sj_voice_link_is_connected(g->link, 0));
     assert_int_equal(first->deliveries, 10);
-    assert_int_equal(g->events[SJ_VOICE_NEW_TOKEN], 1);
+    assert_int_equal(g->events[SJ_VOICE_EVENT_NEW_TOKEN], 1);
     assert_int_equal(sj_voice_link_token(g->link, 0, &token), SJ_ERR_EMPTY);
     assert_false(heap_holds(&realm.heap, first->token.secret));
 }
@@ -62,9 +62,9 @@ static void an_expired_token_is_replaced_and_stays_dead(void **state)
     game *g = open_with_one_waiting(*state, 10);
     sj_voice_token old = first->token;
     realm_run(9800);
-    assert_int_equal(g->events[SJ_VOICE_NEW_TOKEN], 1);
+    assert_int_equal(g->events[SJ_VOICE_EVENT_NEW_TOKEN], 1);
     realm_run(200);
-    assert_int_equal(g->events[SJ_VOICE_NEW_TOKEN], 2);
+    assert_int_equal(g->events[SJ_VOICE_EVENT_NEW_TOKEN], 2);
     assert_false(opens_a_session(old));
     assert_true(opens_a_session(first->token));
 }
@@ -89,7 +89,7 @@ static void a_token_does_not_outlive_its_player_its_host_or_its_relay(void **sta
         game *g = open_with_one_waiting(*state, 0);
         sj_voice_token old = first->token;
         if (cause == 0) {
-            assert_ok(sj_voice_remove_player(g->scene, 0));
+            assert_ok(sj_voice_scene_remove_player(g->scene, 0));
             guest_join(g, 0, 0);
         } else if (cause == 1) {
             assert_ok(sj_voice_link_admit(g->link, 0, NULL));
@@ -154,7 +154,7 @@ static void a_client_that_comes_and_goes_gets_one_token_a_second(void **state)
         guest_start(0);
         realm_run(200);
     }
-    assert_in_range(g->events[SJ_VOICE_NEW_TOKEN] - 2, 8, 10);
+    assert_in_range(g->events[SJ_VOICE_EVENT_NEW_TOKEN] - 2, 8, 10);
 }
 
 static void a_muted_player_is_not_let_in_before_the_relay_knows_it(void **state)
@@ -162,9 +162,9 @@ static void a_muted_player_is_not_let_in_before_the_relay_knows_it(void **state)
     realm_open(*state);
     game *g = game_start(DEFAULTS);
     for (uint32_t channel = 0; channel < 5000; channel++)
-        assert_ok(sj_voice_set_channel(g->scene, channel, SJ_VOICE_PHONE, 1));
+        assert_ok(sj_voice_scene_set_channel(g->scene, channel, SJ_VOICE_PHONE, 1));
     guest_join(g, 0, 0);
-    assert_ok(sj_voice_set_flags(g->scene, 0, SJ_VOICE_MUTED));
+    assert_ok(sj_voice_scene_set_flags(g->scene, 0, SJ_VOICE_MUTED));
     relay_start();
     for (int step = 0; step < 200 && g->sent[SJ_TAG_META] == 0; step++) {
         assert_int_equal(g->sent[SJ_TAG_BIND], 0);

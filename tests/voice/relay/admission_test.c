@@ -281,8 +281,8 @@ static void the_program_can_admit_players_itself_before_the_first_update(void **
     knock(p);
     assert_true(is_answered(p));
     rig_run(16000);
-    static const sj_voice_event_kind story[] = {SJ_VOICE_CONNECTED, SJ_VOICE_DISCONNECTED,
-                                                SJ_VOICE_NEEDS_TOKEN};
+    static const sj_voice_event_kind story[] = {
+        SJ_VOICE_EVENT_CONNECTED, SJ_VOICE_EVENT_DISCONNECTED, SJ_VOICE_EVENT_NEEDS_TOKEN};
     for (size_t i = 0; i < COUNT_OF(story); i++) {
         const sj_voice_event *event = sj_voice_relay_poll(rig.relay);
         assert_true(event && event->kind == story[i] && event->player == 1);

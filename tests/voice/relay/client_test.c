@@ -53,7 +53,7 @@ static actor *connect_to_stock_relay(stock_end *end)
 static sj_voice_audio_status audio_of(const actor *p)
 {
     sj_voice_audio_status status = {.size = sizeof status};
-    assert_int_equal(sj_voice_audio_inspect(p->audio, &status), SJ_OK);
+    assert_int_equal(sj_voice_audio_read_status(p->audio, &status), SJ_OK);
     return status;
 }
 
@@ -86,7 +86,7 @@ static void a_whole_call_with_the_stock_relay_has_the_protocol_s_bytes(void **st
     give(p, stock_seal(&end, pack("bhn", 0x14, 2, "Unosuke")));
     give(p, stock_seal(&end, pack("bhhbffo", 0x11, 2, 0, 2, 0.5, -0.25)));
     give(p, stock_seal(&end, pack("bhbhfo", 0x12, 9, 1, 1, 1.0)));
-    sj_voice_audio_set(p->audio, SJ_VOICE_TALK_KEY, 1);
+    sj_voice_audio_set(p->audio, SJ_VOICE_KNOB_TALK_KEY, 1);
     for (int i = 0; i < 4; i++)
         run_sound_card(p);
     sj_voice_source source = {.size = sizeof source};
@@ -272,7 +272,7 @@ static void a_new_nat_port_costs_no_session(void **state)
     assert_true(connects_within(p, 1, 100));
     p->post->address.port++;
     rig_run(20000);
-    assert_int_equal(counted(SESSIONS_MOVED), 1);
+    assert_int_equal(counted(COUNTER_SESSIONS_MOVED), 1);
     assert_true(status_of(p).sessions == 1 && status_of(p).state == SJ_VOICE_CLIENT_CONNECTED);
 }
 
@@ -286,14 +286,14 @@ static void speech_flows_across_the_wrap_of_milliseconds(void **state)
         listener->automatic = listener->in_game = true;
         admit(listener);
         rig_run(4000);
-        sj_voice_audio_set(p->audio, SJ_VOICE_TALK_KEY, 1);
+        sj_voice_audio_set(p->audio, SJ_VOICE_KNOB_TALK_KEY, 1);
         for (int frame = 0; frame < 100; frame++)
             run_sound_card(p);
         rig_run(20000);
         assert_in_range(listener->frames_heard, 95, 105);
         assert_int_equal(listener->frames_heard, audio_of(p).frames_sent);
         assert_int_equal(status_of(p).rtt_ns, RIG_STEP_MS * SJ_MILLISECOND);
-        assert_true(counted(SESSIONS_OPENED) == 2 && sessions() == 2);
+        assert_true(counted(COUNTER_SESSIONS_OPENED) == 2 && sessions() == 2);
     }
 }
 

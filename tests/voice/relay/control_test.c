@@ -124,7 +124,7 @@ static void channel_orders_decide_what_a_distant_member_hears(void **state)
     assert_bytes(cut(last_heard(speaker, bystander, 0x11), 3), pack("bh", 0x11, 0x8002));
     order(ON_CHANNEL(0x85, 33, NOBODY, 0));
     assert_bytes(last_heard(speaker, listener, 0x12), NOTHING);
-    assert_false(sj_voice_has_channel(scene(), 33));
+    assert_false(sj_voice_scene_has_channel(scene(), 33));
 }
 
 static void priority_and_policy_orders_decide_how_a_lesser_channel_plays(void **state)
@@ -251,7 +251,7 @@ static void a_restarted_game_server_gets_the_statuses_and_no_old_members(void **
     post *old = rig.game;
     rig.game = post_open("127.0.0.1:5001");
     order(CREATE(1, 2));
-    assert_int_equal(sj_voice_members(scene(), 1, NULL, 0), 0);
+    assert_int_equal(sj_voice_scene_members(scene(), 1, NULL, 0), 0);
     order(JOIN(1, 1));
     order(TRANSMIT(1, 1));
     assert_bytes(last_heard(speaker, listener, 0x12), NOTHING);
@@ -274,7 +274,7 @@ static void a_tool_on_another_port_leaves_the_game_s_mutes_and_channels_alone(vo
     order(CONFIG(24000, 20, 2));
     rig.game = game;
     seat(3, NULL);
-    assert_true(sj_voice_is_member(scene(), 2, 1));
+    assert_true(sj_voice_scene_is_member(scene(), 2, 1));
     assert_int_equal(journal_lines(&rig.journal, SJ_LOG_INFO, "ranges 8, 20 and 40"), 1);
 
     /* Even one that passes for a restarted game server unmutes nobody, and removes nobody. */

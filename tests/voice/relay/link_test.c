@@ -68,7 +68,7 @@ static game_link open_link(const char *secret)
 static bool creates(blob packet)
 {
     order(packet);
-    return sj_voice_remove_channel(scene(), 1) == SJ_OK;
+    return sj_voice_scene_remove_channel(scene(), 1) == SJ_OK;
 }
 
 static void with_a_secret_only_a_signed_order_is_obeyed_and_only_once(void **state)
@@ -152,7 +152,7 @@ static void a_second_game_server_takes_over_only_from_a_silent_one(void **state)
     rig_run(600);
     take_control(&second);
     assert_false(is_answered(p));
-    assert_false(sj_voice_has_channel(scene(), 1));
+    assert_false(sj_voice_scene_has_channel(scene(), 1));
 }
 
 static void a_game_server_that_leaves_takes_only_its_own_things(void **state)
@@ -162,12 +162,12 @@ static void a_game_server_that_leaves_takes_only_its_own_things(void **state)
     actor *p = seat(1, NULL), *waiting = stock_player(2, NULL);
     admit(waiting);
     order(CREATE(1, 1));
-    sj_voice_set_channel(scene(), 2, SJ_VOICE_RADIO, 0);
+    sj_voice_scene_set_channel(scene(), 2, SJ_VOICE_RADIO, 0);
     assert_int_equal(hello(&link, 1), -1);
     assert_false(is_answered(p));
     assert_bytes(knock(waiting), NAK(0));
-    assert_false(sj_voice_has_channel(scene(), 1));
-    assert_true(sj_voice_has_channel(scene(), 2));
+    assert_false(sj_voice_scene_has_channel(scene(), 1));
+    assert_true(sj_voice_scene_has_channel(scene(), 2));
     take_control(&(game_link){.id = 78});
 }
 
@@ -188,13 +188,14 @@ static void a_whole_census_sweeps_away_what_it_left_out(void **state)
     order(CREATE(2, 1));
     order(JOIN(1, 1));
     take_census(3);
-    assert_true(is_answered(forgotten) && sj_voice_has_channel(scene(), 2));
-    assert_true(sj_voice_is_member(scene(), 1, 1));
+    assert_true(is_answered(forgotten) && sj_voice_scene_has_channel(scene(), 2));
+    assert_true(sj_voice_scene_is_member(scene(), 1, 1));
     /* More often than there are marks to tell one from the next. */
     for (int i = 0; i < 300; i++) {
         take_census(2);
-        assert_false(sj_voice_has_channel(scene(), 2) || sj_voice_is_member(scene(), 1, 1));
-        assert_true(sj_voice_has_channel(scene(), 1));
+        assert_false(sj_voice_scene_has_channel(scene(), 2) ||
+                     sj_voice_scene_is_member(scene(), 1, 1));
+        assert_true(sj_voice_scene_has_channel(scene(), 1));
         order(JOIN(1, 1));
     }
     assert_false(is_answered(forgotten));

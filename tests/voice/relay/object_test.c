@@ -104,7 +104,7 @@ static void any_allocation_may_fail_and_the_relay_still_serves(void **state)
         reported += counted(DROP_NO_MEMORY);
         rig.heap.fail_at = 0;
         hold_a_call(a, b);
-        assert_true(is_answered(a) && is_answered(b) && counted(CHANNEL_FRAMES_SENT) > 0);
+        assert_true(is_answered(a) && is_answered(b) && counted(COUNTER_CHANNEL_FRAMES_SENT) > 0);
     }
     assert_true(failing > 20 && reported > 5);
 }
@@ -207,7 +207,7 @@ static void junk_on_every_port_leaves_the_relay_and_the_client_working(void **st
         speak(p);
         rig_run(RIG_STEP_MS);
     }
-    assert_true(counted(FRAMES_ACCEPTED) > 0 && counted(DROP_MALFORMED) > 0);
+    assert_true(counted(COUNTER_FRAMES_ACCEPTED) > 0 && counted(DROP_MALFORMED) > 0);
     assert_true(counted(DROP_BAD_CONTROL) > 0 && counted(DROP_UNKNOWN_SOURCE) > 0);
     order(DEPART(3));
     ours->id = 900;

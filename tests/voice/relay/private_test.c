@@ -53,7 +53,7 @@ static void a_change_to_any_byte_of_either_packet_opens_no_session(void **state)
         sj_voice_client_add_token(victim->client, &token);
         rig_run(180000);
         assert_true(seen >= spot);
-        assert_true(status_of(victim).sessions == 0 && counted(SESSIONS_OPENED) == 0);
+        assert_true(status_of(victim).sessions == 0 && counted(COUNTER_SESSIONS_OPENED) == 0);
         rig.meddle = NULL;
         rig_run(2100);
         assert_int_equal(status_of(victim).state, SJ_VOICE_CLIENT_CONNECTED);

@@ -172,11 +172,11 @@ int rig_close(void **state)
 
 blob ask(post *from, blob packet)
 {
-    uint64_t sent = counted(DATAGRAMS_SENT);
+    uint64_t sent = counted(COUNTER_DATAGRAMS_SENT);
     post_send(from, rig.audio_address, packet);
     if (rig.sockets) sj_udp_wait(&rig.relay->audio.udp, RIG_PATIENCE);
     update_relay();
-    return counted(DATAGRAMS_SENT) == sent ? NOTHING : post_take(from);
+    return counted(COUNTER_DATAGRAMS_SENT) == sent ? NOTHING : post_take(from);
 }
 
 void order(blob packet)
@@ -228,7 +228,7 @@ actor *sanjuro_player(int id, sj_voice_client_config config)
 sj_voice_client_status status_of(const actor *p)
 {
     sj_voice_client_status status = {.size = sizeof status};
-    assert_int_equal(sj_voice_client_inspect(p->client, &status), SJ_OK);
+    assert_int_equal(sj_voice_client_read_status(p->client, &status), SJ_OK);
     return status;
 }
 

@@ -164,7 +164,7 @@ static void a_session_follows_a_new_port_only_on_its_host_and_with_a_new_counter
 
     p->post = moved;
     assert_true(is_answered(p));
-    assert_int_equal(counted(SESSIONS_MOVED), 1);
+    assert_int_equal(counted(COUNTER_SESSIONS_MOVED), 1);
     speak(neighbour);
     assert_int_equal(hear(p).data[0], 0x11);
     assert_bytes(post_take(home), NOTHING);

@@ -24,7 +24,7 @@ static void a_token_admits_once_and_only_while_it_is_good(void **state)
     rig_run(30000);
     assert_bytes(knock(other), NAK(0));
     assert_int_equal(counted(REFUSED_EXPIRED), 1);
-    assert_int_equal(counted(SESSIONS_OPENED), 1);
+    assert_int_equal(counted(COUNTER_SESSIONS_OPENED), 1);
 }
 
 static void a_token_is_refused_at_another_ip_and_kept_for_its_own(void **state)
@@ -176,14 +176,14 @@ static void a_client_whose_socket_died_carries_its_session_to_a_new_one(void **s
     rig_open_sockets(DEFAULTS);
     actor *p = sanjuro_player(1, NO_EXTRAS);
     admit(p);
-    run_until_counted(p, SJ_VOICE_SESSIONS_OPENED);
+    run_until_counted(p, SJ_VOICE_COUNTER_SESSIONS_OPENED);
 
     /* A pipe takes its place, and a copy keeps its port from being picked again. */
     int fd = (int)p->client->port.udp.socket, copy = dup(fd), ends[2] = {-1, -1};
     assert_true(copy >= 0 && pipe(ends) == 0 && dup2(ends[0], fd) == fd);
     assert_int_equal(sj_voice_client_update(p->client, rig.now), SJ_ERR_SYSTEM);
-    run_until_counted(p, SJ_VOICE_SESSIONS_MOVED);
-    assert_int_equal(counted(SESSIONS_OPENED), 1);
+    run_until_counted(p, SJ_VOICE_COUNTER_SESSIONS_MOVED);
+    assert_int_equal(counted(COUNTER_SESSIONS_OPENED), 1);
     assert_int_equal(close(copy) | close(ends[0]) | close(ends[1]), 0);
 }
 #endif

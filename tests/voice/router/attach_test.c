@@ -101,7 +101,7 @@ static void run(uint32_t ms)
 {
     for (; ms > 0; ms -= 10) {
         for (player *p = game.players; p < game.players + game.count; p++) {
-            booth_set(&p->booth, SJ_VOICE_TALK_KEY, (float)(p->hz > 0));
+            booth_set(&p->booth, SJ_VOICE_KNOB_TALK_KEY, (float)(p->hz > 0));
             booth_capture(&p->booth, sine, p->hz, 0.2, 10);
             booth_play(&p->booth, 10);
             assert_ok(sj_voice_audio_flush(p->booth.audio));
@@ -120,7 +120,7 @@ static player *join(bool local)
     p->node->extra = p;
     p->node->on_event = on_client_event;
     p->booth = booth_open((sj_voice_audio_config){0});
-    booth_set(&p->booth, SJ_VOICE_SUPPRESS_NOISE, 0);
+    booth_set(&p->booth, SJ_VOICE_KNOB_SUPPRESS_NOISE, 0);
     assert_ok(sj_voice_audio_attach(p->booth.audio, p->node->client, VOICE, VOICE, NULL));
     if (local)
         assert_ok(sj_client_connect_local(p->node->client, game.server->server, id, NULL, 0, NULL));
@@ -135,7 +135,7 @@ static player *join(bool local)
 static player *at(float x, player *p)
 {
     sj_voice_position position = {.size = sizeof position, .x = x};
-    assert_ok(sj_voice_set_position(game.scene, p->slot, &position));
+    assert_ok(sj_voice_scene_set_position(game.scene, p->slot, &position));
     return p;
 }
 
@@ -165,14 +165,14 @@ static void tone_is_heard_near_and_on_a_radio_and_is_not_sent_far(void **state)
     assert_between(tone(speaker, LEFT, 500), 0, 0.005);
     assert_int_equal(distant->sounds, 0);
 
-    assert_ok(sj_voice_set_channel(game.scene, 1, SJ_VOICE_RADIO, 0));
-    assert_ok(sj_voice_join(game.scene, speaker->slot, 1));
-    assert_ok(sj_voice_join(game.scene, distant->slot, 1));
-    assert_ok(sj_voice_transmit(game.scene, speaker->slot, 1, true));
+    assert_ok(sj_voice_scene_set_channel(game.scene, 1, SJ_VOICE_RADIO, 0));
+    assert_ok(sj_voice_scene_join(game.scene, speaker->slot, 1));
+    assert_ok(sj_voice_scene_join(game.scene, distant->slot, 1));
+    assert_ok(sj_voice_scene_transmit(game.scene, speaker->slot, 1, true));
     run(700);
     assert_between(tone(distant, LEFT, 500), 0.2, 0.55);
     assert_between(tone(distant, LEFT, 1200), 0, 0.02);
-    assert_int_equal(sj_voice_router_counter(game.router, SJ_VOICE_SEND_FAILURES), 0);
+    assert_int_equal(sj_voice_router_counter(game.router, SJ_VOICE_COUNTER_SEND_FAILURES), 0);
 }
 
 static void game_s_own_events_pass_by_and_earlier_clients_are_included(void **state)
@@ -196,7 +196,7 @@ static void limits_arrive_though_the_first_are_lost(void **state)
     sj_voice_settings settings;
     attach();
     player *p = join(false);
-    booth_set(&p->booth, SJ_VOICE_MODE, SJ_VOICE_MODE_DETECT);
+    booth_set(&p->booth, SJ_VOICE_KNOB_MODE, SJ_VOICE_MODE_DETECT);
     world_set_conditions(*state, (sj_conditions){.loss = 1});
     assert_ok(sj_voice_settings_init(&settings, sizeof settings));
     settings.options = 0;
@@ -220,24 +220,24 @@ static void slot_s_next_holder_inherits_nothing(void **state)
     player *listener = at(0, join(false)), *first = at(0, join(false));
     at(100, join(true));
     at(100, join(false));
-    assert_ok(sj_voice_set_name(game.scene, first->slot, "first"));
-    assert_ok(sj_voice_set_channel(game.scene, 1, SJ_VOICE_RADIO, 0));
-    assert_ok(sj_voice_join(game.scene, first->slot, 1));
-    assert_ok(sj_voice_mute_pair(game.scene, first->slot, listener->slot, true));
+    assert_ok(sj_voice_scene_set_name(game.scene, first->slot, "first"));
+    assert_ok(sj_voice_scene_set_channel(game.scene, 1, SJ_VOICE_RADIO, 0));
+    assert_ok(sj_voice_scene_join(game.scene, first->slot, 1));
+    assert_ok(sj_voice_scene_mute_pair(game.scene, first->slot, listener->slot, true));
     first->hz = 500;
     run(200);
     sj_voice_source source = booth_source(&listener->booth, 0);
     assert_string_equal(source.name, "first");
     assert_ok(sj_voice_audio_set_volume(listener->booth.audio, first->slot, 0));
-    assert_int_equal(sj_voice_router_poll(game.router)->kind, SJ_VOICE_STARTED_TALKING);
+    assert_int_equal(sj_voice_router_poll(game.router)->kind, SJ_VOICE_EVENT_STARTED_TALKING);
     assert_ok(sj_client_disconnect(first->node->client));
     run(100);
-    assert_int_equal(sj_voice_router_poll(game.router)->kind, SJ_VOICE_STOPPED_TALKING);
+    assert_int_equal(sj_voice_router_poll(game.router)->kind, SJ_VOICE_EVENT_STOPPED_TALKING);
     assert_int_equal(booth_source_count(&listener->booth), 0);
 
     player *next = join(false);
     assert_int_equal(next->slot, first->slot);
-    assert_false(sj_voice_is_member(game.scene, next->slot, 1));
+    assert_false(sj_voice_scene_is_member(game.scene, next->slot, 1));
     next->hz = 800;
     listener->hz = 1200;
     listener->sounds = 0;
@@ -305,11 +305,11 @@ static void lack_of_memory_or_of_room_is_reported_and_keeps_the_connection(void 
     join(false)->hz = 500;
     run(100);
     assert_int_equal(journal_lines(&game.server->journal, SJ_LOG_ERROR, "has no voice"), 1);
-    assert_int_equal(sj_voice_router_counter(game.router, SJ_VOICE_FRAMES_ACCEPTED), 0);
+    assert_int_equal(sj_voice_router_counter(game.router, SJ_VOICE_COUNTER_FRAMES_ACCEPTED), 0);
 
     for (int n = 0; n < 10; n++)
-        assert_ok(sj_voice_set_name(game.scene, heard->slot, n % 2 ? "one" : "other"));
-    assert_int_equal(sj_voice_router_counter(game.router, SJ_VOICE_SEND_FAILURES), 6);
+        assert_ok(sj_voice_scene_set_name(game.scene, heard->slot, n % 2 ? "one" : "other"));
+    assert_int_equal(sj_voice_router_counter(game.router, SJ_VOICE_COUNTER_SEND_FAILURES), 6);
     run(100);
     assert_int_equal(sj_server_client_count(server), 2);
 }
@@ -321,7 +321,7 @@ static void voice_comes_once_there_is_memory_unless_the_player_was_removed(void 
     player *speaker = at(0, join(false));
     game.heap.exhausted = true;
     player *late = join(false), *removed = join(false);
-    assert_ok(sj_voice_remove_player(game.scene, removed->slot));
+    assert_ok(sj_voice_scene_remove_player(game.scene, removed->slot));
     game.heap.exhausted = false;
     at(1, late);
     at(1, removed);

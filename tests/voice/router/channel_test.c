@@ -24,10 +24,10 @@ static void keyed_speech_reaches_the_other_members_numbered_from_one(void **stat
     assert_int_equal(carried(r), 0);
     rig_key(r, BIT(A), PHONE, true);
     assert_int_equal(carried(r), 3);
-    assert_ok(sj_voice_join(r->scene, C, PHONE));
+    assert_ok(sj_voice_scene_join(r->scene, C, PHONE));
     rig_speak(r, BIT(A), 3);
     assert_int_equal(rig_count(r, ANY, SJ_TAG_BUS, ANY), 9);
-    assert_int_equal(rig_counter(r, SJ_VOICE_CHANNEL_FRAMES_SENT), 9);
+    assert_int_equal(rig_counter(r, SJ_VOICE_COUNTER_CHANNEL_FRAMES_SENT), 9);
     for (size_t n = 0; n < 6; n++) {
         sj_wire got = rig_nth(r, B, SJ_TAG_BUS, PHONE, n).wire;
         assert_int_equal(got.audio.sequence, n + 1);
@@ -51,13 +51,13 @@ static void channel_ignores_death_worlds_and_pair_mutes_but_not_mute_or_deafness
     open_line(r, BIT(A) | BIT(B));
     rig_put(r, A, (sj_voice_position){.x = 9000, .world = 3, .interior = 4});
     rig_place(r, B, 0, 0);
-    assert_ok(sj_voice_mute_pair(r->scene, B, A, true));
+    assert_ok(sj_voice_scene_mute_pair(r->scene, B, A, true));
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         r->settings.options = rows[i].options;
         rig_apply(r);
         rig_channel(r, PHONE, (sj_voice_filter)rows[i].filter, 0, 0);
-        assert_ok(sj_voice_set_flags(r->scene, A, rows[i].speaker));
-        assert_ok(sj_voice_set_flags(r->scene, B, rows[i].listener));
+        assert_ok(sj_voice_scene_set_flags(r->scene, A, rows[i].speaker));
+        assert_ok(sj_voice_scene_set_flags(r->scene, B, rows[i].listener));
         if (carried(r) != rows[i].frames) fail_msg("row %u", (unsigned)i);
     }
 }
@@ -82,7 +82,7 @@ static void one_who_left_the_radio_is_sent_not_even_its_beeps(void **state)
     rig *r = *state;
     rig_channel(r, RADIO, SJ_VOICE_RADIO, 200, BIT(A) | BIT(B) | BIT(C));
     rig_channel(r, PHONE, SJ_VOICE_PHONE, 100, BIT(A) | BIT(B));
-    assert_ok(sj_voice_leave(r->scene, B, RADIO));
+    assert_ok(sj_voice_scene_leave(r->scene, B, RADIO));
     rig_key(r, BIT(A), RADIO, true);
     rig_talk(r, BIT(A), 3);
     rig_key(r, BIT(A), RADIO, false);
@@ -107,7 +107,7 @@ static void key_events_follow_the_set_of_radios_that_can_hear_the_player(void **
     rig_key(r, BIT(A), SJ_VOICE_ALL_CHANNELS, true);
     rig_key(r, BIT(A), 1, false);
     assert_string_equal(rig_events(r), "down 0@33, up 0@1");
-    assert_ok(sj_voice_set_flags(r->scene, A, SJ_VOICE_MUTED));
+    assert_ok(sj_voice_scene_set_flags(r->scene, A, SJ_VOICE_MUTED));
     assert_string_equal(rig_events(r), "up 0@33");
 
     rig_wait(r, 100);
@@ -118,10 +118,10 @@ static void key_events_follow_the_set_of_radios_that_can_hear_the_player(void **
     assert_string_equal(rig_events(r), "");
     assert_int_equal(rig_count(r, ANY, SJ_TAG_BUS, ANY), 0);
 
-    assert_ok(sj_voice_set_flags(r->scene, A, 0));
+    assert_ok(sj_voice_scene_set_flags(r->scene, A, 0));
     rig_channel(r, 33, SJ_VOICE_PHONE, 0, 0);
     rig_channel(r, 65534, SJ_VOICE_RADIO, 0, BIT(A));
-    assert_ok(sj_voice_leave(r->scene, A, 65534));
+    assert_ok(sj_voice_scene_leave(r->scene, A, 65534));
     assert_string_equal(rig_events(r), "down 0@33, up 0@33, down 0@65534, up 0@65534");
 }
 
@@ -143,7 +143,7 @@ static void lower_channel_is_mixed_ducked_or_withheld_while_a_higher_has_sound(v
     rig_place(r, D, 0, 0);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         if (rows[i].own) {
-            assert_ok(sj_voice_set_policy(r->scene, B, rows[i].policy, rows[i].level));
+            assert_ok(sj_voice_scene_set_policy(r->scene, B, rows[i].policy, rows[i].level));
         } else {
             r->settings.policy = rows[i].policy;
             rig_apply(r);
@@ -182,8 +182,8 @@ static void voice_is_left_off_a_channel_only_if_it_was_really_heard_nearby(void 
         rig_place(r, C, 0, 0);
         r->settings.nearest = 1;
         rig_option(r, SJ_VOICE_NO_DOUBLE_PLAY, row != SETTING_OFF);
-        assert_ok(sj_voice_set_flags(r->scene, A, row == DEAD ? SJ_VOICE_DEAD : 0));
-        assert_ok(sj_voice_mute_pair(r->scene, B, A, row == PAIR_MUTED));
+        assert_ok(sj_voice_scene_set_flags(r->scene, A, row == DEAD ? SJ_VOICE_DEAD : 0));
+        assert_ok(sj_voice_scene_mute_pair(r->scene, B, A, row == PAIR_MUTED));
         if (row == CROWDED_OUT) rig_say(r, C);
         if (row == WALLED) r->walls[A][B] = 0.05F;
         if (row == WALKED_AWAY) {
@@ -203,10 +203,10 @@ static void each_distinct_mix_is_encoded_once_however_many_listen(void **state)
     rig_channel(r, PHONE, SJ_VOICE_PHONE, 0, UINT64_MAX);
     rig_key(r, UINT64_MAX, PHONE, true);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        uint64_t before = rig_counter(r, SJ_VOICE_ENCODES);
+        uint64_t before = rig_counter(r, SJ_VOICE_COUNTER_ENCODES);
         rig_forget(r);
         rig_speak(r, rows[i].speakers, 4);
-        assert_int_equal(rig_counter(r, SJ_VOICE_ENCODES) - before, 4 * rows[i].mixes);
+        assert_int_equal(rig_counter(r, SJ_VOICE_COUNTER_ENCODES) - before, 4 * rows[i].mixes);
         assert_int_equal(rig_count(r, ANY, SJ_TAG_BUS, PHONE), 4 * (RIG_PLAYERS - (i == 0)));
     }
 }
@@ -219,9 +219,9 @@ static void neither_speakerphones_nor_mutes_multiply_the_encodes(void **state)
     rig_channel(r, RADIO, SJ_VOICE_RADIO, 100, UINT64_MAX);
     rig_key(r, BIT(B), RADIO, true);
     for (uint32_t id = 0; id < RIG_PLAYERS; id++)
-        assert_ok(sj_voice_set_speakerphone(r->scene, id, true));
+        assert_ok(sj_voice_scene_set_speakerphone(r->scene, id, true));
     rig_speak(r, BIT(A) | BIT(B), 1);
-    assert_int_equal(rig_counter(r, SJ_VOICE_ENCODES), 3);
+    assert_int_equal(rig_counter(r, SJ_VOICE_COUNTER_ENCODES), 3);
 
     rig_reset(r);
     rig_option(r, SJ_VOICE_PAIR_MUTES_CHANNELS, true);
@@ -229,9 +229,9 @@ static void neither_speakerphones_nor_mutes_multiply_the_encodes(void **state)
     rig_key(r, 63, PHONE, true);
     for (uint32_t id = 0; id < RIG_PLAYERS; id++)
         for (uint32_t speaker = 0; speaker < 6; speaker++)
-            assert_ok(sj_voice_mute_pair(r->scene, id, speaker, id >> speaker & 1));
+            assert_ok(sj_voice_scene_mute_pair(r->scene, id, speaker, id >> speaker & 1));
     rig_speak(r, 63, 1);
-    assert_int_equal(rig_counter(r, SJ_VOICE_ENCODES), 24);
+    assert_int_equal(rig_counter(r, SJ_VOICE_COUNTER_ENCODES), 24);
     assert_int_equal(rig_count(r, 63, SJ_TAG_BUS, ANY), 0);
     assert_int_equal(rig_count(r, 8, SJ_TAG_BUS, ANY), 1);
 }
@@ -239,10 +239,10 @@ static void neither_speakerphones_nor_mutes_multiply_the_encodes(void **state)
 static void nothing_is_encoded_for_members_who_cannot_be_reached(void **state)
 {
     rig *r = *state;
-    assert_ok(sj_voice_remove_player(r->scene, B));
+    assert_ok(sj_voice_scene_remove_player(r->scene, B));
     open_line(r, BIT(A) | BIT(B));
     assert_int_equal(carried(r), 0);
-    assert_int_equal(rig_counter(r, SJ_VOICE_ENCODES), 0);
+    assert_int_equal(rig_counter(r, SJ_VOICE_COUNTER_ENCODES), 0);
     assert_ok(sj_voice_router_connect(r->router, B));
     assert_int_equal(carried(r), 3);
 }
@@ -264,12 +264,12 @@ static void speakerphone_plays_from_the_holder_to_those_who_are_not_members(void
     rig_put(r, B, (sj_voice_position){.x = 20, .vehicle = SJ_VOICE_CLOSED_VEHICLE});
     rig_place(r, C, 0, 0);
     rig_place(r, D, 0, 0);
-    assert_ok(sj_voice_set_range(r->scene, B, SJ_VOICE_SHOUT, 0));
+    assert_ok(sj_voice_scene_set_range(r->scene, B, SJ_VOICE_SHOUT, 0));
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        assert_ok(sj_voice_set_speakerphone(r->scene, B, rows[i].on));
+        assert_ok(sj_voice_scene_set_speakerphone(r->scene, B, rows[i].on));
         rig_option(r, SJ_VOICE_SPEAKERPHONES, rows[i].allowed);
-        assert_ok(sj_voice_mute_pair(r->scene, C, B, rows[i].pair_muted));
-        assert_ok(sj_voice_set_flags(r->scene, B, rows[i].flags));
+        assert_ok(sj_voice_scene_mute_pair(r->scene, C, B, rows[i].pair_muted));
+        assert_ok(sj_voice_scene_set_flags(r->scene, B, rows[i].flags));
         carried(r);
         assert_int_equal(rig_count(r, ANY, SJ_TAG_NEARBY, ANY), rows[i].frames);
         if (!rows[i].frames) continue;
@@ -279,7 +279,7 @@ static void speakerphone_plays_from_the_holder_to_those_who_are_not_members(void
         assert_near(got.audio.volume, 0.25 * 0.45);
         assert_near(got.audio.pan, 0.8);
     }
-    assert_ok(sj_voice_remove_player(r->scene, B));
+    assert_ok(sj_voice_scene_remove_player(r->scene, B));
     assert_int_equal(rig_count(r, C, SJ_TAG_GONE, HELD_BY_B), 1);
 }
 
@@ -289,7 +289,7 @@ static void speakerphone_takes_a_place_of_its_own_among_the_nearest(void **state
     open_line(r, BIT(A) | BIT(B));
     rig_place(r, B, 1, 0);
     rig_place(r, C, 0, 0);
-    assert_ok(sj_voice_set_speakerphone(r->scene, B, true));
+    assert_ok(sj_voice_scene_set_speakerphone(r->scene, B, true));
     for (r->settings.nearest = 1; r->settings.nearest <= 2; r->settings.nearest++) {
         rig_apply(r);
         rig_forget(r);

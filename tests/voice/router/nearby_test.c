@@ -20,7 +20,7 @@ static void frame_is_passed_on_at_once_with_only_the_flags_a_speaker_may_set(voi
     assert_int_equal(heard(r).audio.sequence, 0xfffe);
     assert_int_equal(heard(r).audio.size, frame.audio.size);
     assert_memory_equal(heard(r).audio.opus, frame.audio.opus, frame.audio.size);
-    assert_int_equal(rig_counter(r, SJ_VOICE_NEARBY_FRAMES_SENT), 1);
+    assert_int_equal(rig_counter(r, SJ_VOICE_COUNTER_NEARBY_FRAMES_SENT), 1);
 }
 
 static void pan_follows_the_bearing_from_where_the_listener_faces(void **state)
@@ -46,15 +46,15 @@ static void only_the_speaker_s_range_counts_up_to_the_limit(void **state)
     rig *r = *state;
     rig_place(r, A, 0, 0);
     rig_place(r, B, 12, 0);
-    assert_ok(sj_voice_set_range(r->scene, A, SJ_VOICE_SHOUT, 0));
-    assert_ok(sj_voice_set_range(r->scene, B, SJ_VOICE_WHISPER, 0));
+    assert_ok(sj_voice_scene_set_range(r->scene, A, SJ_VOICE_SHOUT, 0));
+    assert_ok(sj_voice_scene_set_range(r->scene, B, SJ_VOICE_WHISPER, 0));
     assert_false(rig_hears(r, A, B));
     assert_true(rig_hears(r, B, A));
     assert_near(heard(r).audio.volume, 0.49);
 
     r->settings.range_limit = 1000;
     rig_apply(r);
-    assert_ok(sj_voice_set_range(r->scene, A, SJ_VOICE_WHISPER, 3e38F));
+    assert_ok(sj_voice_scene_set_range(r->scene, A, SJ_VOICE_WHISPER, 3e38F));
     rig_place(r, B, 0, -500);
     assert_true(rig_hears(r, B, A));
     assert_near(heard(r).audio.volume, 0.25);
@@ -65,10 +65,10 @@ static void range_and_flags_leave_each_other_alone(void **state)
     rig *r = *state;
     rig_place(r, A, 0, 0);
     rig_place(r, B, 30, 0);
-    assert_ok(sj_voice_set_flags(r->scene, A, SJ_VOICE_MUTED));
-    assert_ok(sj_voice_set_range(r->scene, A, SJ_VOICE_SHOUT, 0));
+    assert_ok(sj_voice_scene_set_flags(r->scene, A, SJ_VOICE_MUTED));
+    assert_ok(sj_voice_scene_set_range(r->scene, A, SJ_VOICE_SHOUT, 0));
     assert_false(rig_hears(r, B, A));
-    assert_ok(sj_voice_set_flags(r->scene, A, 0));
+    assert_ok(sj_voice_scene_set_flags(r->scene, A, 0));
     assert_true(rig_hears(r, B, A));
 }
 
@@ -98,8 +98,8 @@ static void the_dead_and_spectators_are_heard_as_the_settings_say(void **state)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         r->settings.options = rows[i].options;
         rig_apply(r);
-        assert_ok(sj_voice_set_flags(r->scene, A, rows[i].speaker));
-        assert_ok(sj_voice_set_flags(r->scene, B, rows[i].listener));
+        assert_ok(sj_voice_scene_set_flags(r->scene, A, rows[i].speaker));
+        assert_ok(sj_voice_scene_set_flags(r->scene, B, rows[i].listener));
         if (rig_hears(r, B, A) != rows[i].heard) fail_msg("row %u", (unsigned)i);
     }
 }
@@ -109,10 +109,10 @@ static void pair_mute_works_one_way_until_it_is_lifted(void **state)
     rig *r = *state;
     for (uint32_t player = A; player <= C; player++)
         rig_place(r, player, 0, 0);
-    assert_ok(sj_voice_mute_pair(r->scene, B, A, true));
+    assert_ok(sj_voice_scene_mute_pair(r->scene, B, A, true));
     assert_false(rig_hears(r, B, A));
     assert_true(rig_hears(r, C, A) && rig_hears(r, A, B) && rig_hears(r, B, C));
-    assert_ok(sj_voice_mute_pair(r->scene, B, A, false));
+    assert_ok(sj_voice_scene_mute_pair(r->scene, B, A, false));
     assert_true(rig_hears(r, B, A));
 }
 
@@ -184,7 +184,7 @@ static size_t compare_with_every_pair(rig *r, const sj_voice_position *places, u
                                       float range)
 {
     const sj_voice_position *from = &places[speaker];
-    assert_ok(sj_voice_set_range(r->scene, speaker, SJ_VOICE_NORMAL, range));
+    assert_ok(sj_voice_scene_set_range(r->scene, speaker, SJ_VOICE_NORMAL, range));
     assert_false(rig_hears(r, speaker, speaker));
     for (uint32_t id = 0; id < RIG_PLAYERS; id++) {
         const sj_voice_position *to = &places[id];
@@ -225,7 +225,7 @@ static void grid_finds_the_same_listeners_as_trying_every_pair(void **state)
             if (p->size) {
                 rig_put(r, id, *p);
             } else {
-                assert_ok(sj_voice_remove_player(r->scene, id));
+                assert_ok(sj_voice_scene_remove_player(r->scene, id));
                 assert_ok(sj_voice_router_connect(r->router, id));
             }
             id = (uint32_t)sj_random_up_to(&seed, RIG_PLAYERS - 1);

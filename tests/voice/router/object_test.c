@@ -122,22 +122,23 @@ static void bad_value_is_refused_logged_and_changes_nothing(void **state)
     rig_place(r, A, 9, 0);
     rig_place(r, B, 0, 0);
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        assert_refused(r, sj_voice_set_position(s, A, &rows[i].position), rows[i].cause);
+        assert_refused(r, sj_voice_scene_set_position(s, A, &rows[i].position), rows[i].cause);
         /* The one exception: a position that makes no sense is no position. */
         assert_int_equal(rig_hears(r, A, B), i == 0);
         rig_place(r, A, 9, 0);
     }
-    assert_refused(r, sj_voice_set_flags(s, A, 17), "flags");
-    assert_refused(r, sj_voice_set_range(s, A, (sj_voice_range)3, 1), "range");
-    assert_refused(r, sj_voice_set_range(s, A, SJ_VOICE_WHISPER, NAN), "distance");
-    assert_refused(r, sj_voice_set_policy(s, A, (sj_voice_policy)3, 0), "policy");
-    assert_refused(r, sj_voice_set_policy(s, A, SJ_VOICE_DUCK, 1.01F), "duck");
-    assert_refused(r, sj_voice_set_policy(s, A, SJ_VOICE_DUCK, NAN), "duck");
-    assert_refused(r, sj_voice_mute_pair(s, B, RIG_PLAYERS, true), "player id");
-    assert_refused(r, sj_voice_set_channel(s, SJ_VOICE_NONE, SJ_VOICE_RADIO, 0), "channel id");
-    assert_refused(r, sj_voice_set_channel(s, RADIO, (sj_voice_filter)3, 0), "filter");
-    assert_refused(r, sj_voice_set_channel(s, RADIO, SJ_VOICE_RADIO, 256), "priority");
-    assert_false(sj_voice_has_channel(s, RADIO));
+    assert_refused(r, sj_voice_scene_set_flags(s, A, 17), "flags");
+    assert_refused(r, sj_voice_scene_set_range(s, A, (sj_voice_range)3, 1), "range");
+    assert_refused(r, sj_voice_scene_set_range(s, A, SJ_VOICE_WHISPER, NAN), "distance");
+    assert_refused(r, sj_voice_scene_set_policy(s, A, (sj_voice_policy)3, 0), "policy");
+    assert_refused(r, sj_voice_scene_set_policy(s, A, SJ_VOICE_DUCK, 1.01F), "duck");
+    assert_refused(r, sj_voice_scene_set_policy(s, A, SJ_VOICE_DUCK, NAN), "duck");
+    assert_refused(r, sj_voice_scene_mute_pair(s, B, RIG_PLAYERS, true), "player id");
+    assert_refused(r, sj_voice_scene_set_channel(s, SJ_VOICE_NONE, SJ_VOICE_RADIO, 0),
+                   "channel id");
+    assert_refused(r, sj_voice_scene_set_channel(s, RADIO, (sj_voice_filter)3, 0), "filter");
+    assert_refused(r, sj_voice_scene_set_channel(s, RADIO, SJ_VOICE_RADIO, 256), "priority");
+    assert_false(sj_voice_scene_has_channel(s, RADIO));
     assert_true(rig_hears(r, B, A));
     assert_near(rig_last(r, B, SJ_TAG_NEARBY, A).audio.volume, 0.25);
 }
@@ -146,18 +147,18 @@ static void assert_player_calls_fail(sj_voice_router *router, uint32_t player, s
 {
     sj_voice_scene *s = sj_voice_router_scene(router);
     sj_voice_position position = {.size = sizeof position};
-    assert_result(sj_voice_set_position(s, player, &position), want);
-    assert_result(sj_voice_set_flags(s, player, 0), want);
-    assert_result(sj_voice_set_range(s, player, SJ_VOICE_SHOUT, 0), want);
-    assert_result(sj_voice_set_name(s, player, "x"), want);
-    assert_result(sj_voice_mute_pair(s, player, A, true), want);
-    assert_result(sj_voice_set_policy(s, player, SJ_VOICE_MIX, 0), want);
-    assert_result(sj_voice_set_speakerphone(s, player, true), want);
-    assert_result(sj_voice_join(s, player, RADIO), want);
-    assert_result(sj_voice_leave(s, player, RADIO), want);
-    assert_result(sj_voice_transmit(s, player, RADIO, true), want);
-    assert_result(sj_voice_transmit(s, player, SJ_VOICE_ALL_CHANNELS, true), want);
-    assert_result(sj_voice_remove_player(s, player), want);
+    assert_result(sj_voice_scene_set_position(s, player, &position), want);
+    assert_result(sj_voice_scene_set_flags(s, player, 0), want);
+    assert_result(sj_voice_scene_set_range(s, player, SJ_VOICE_SHOUT, 0), want);
+    assert_result(sj_voice_scene_set_name(s, player, "x"), want);
+    assert_result(sj_voice_scene_mute_pair(s, player, A, true), want);
+    assert_result(sj_voice_scene_set_policy(s, player, SJ_VOICE_MIX, 0), want);
+    assert_result(sj_voice_scene_set_speakerphone(s, player, true), want);
+    assert_result(sj_voice_scene_join(s, player, RADIO), want);
+    assert_result(sj_voice_scene_leave(s, player, RADIO), want);
+    assert_result(sj_voice_scene_transmit(s, player, RADIO, true), want);
+    assert_result(sj_voice_scene_transmit(s, player, SJ_VOICE_ALL_CHANNELS, true), want);
+    assert_result(sj_voice_scene_remove_player(s, player), want);
     assert_result(sj_voice_router_connect(router, player), want);
     assert_result(sj_voice_router_receive(router, player, "x", 1, 0), want);
 }
@@ -165,8 +166,9 @@ static void assert_player_calls_fail(sj_voice_router *router, uint32_t player, s
 static void assert_all_calls_fail(sj_voice_router *router, sj_result want)
 {
     assert_player_calls_fail(router, B, want);
-    assert_result(sj_voice_set_channel(sj_voice_router_scene(router), 5, SJ_VOICE_RADIO, 0), want);
-    assert_result(sj_voice_remove_channel(sj_voice_router_scene(router), RADIO), want);
+    assert_result(sj_voice_scene_set_channel(sj_voice_router_scene(router), 5, SJ_VOICE_RADIO, 0),
+                  want);
+    assert_result(sj_voice_scene_remove_channel(sj_voice_router_scene(router), RADIO), want);
     assert_result(sj_voice_router_configure(router, NULL, NULL), want);
     assert_result(sj_voice_router_update(router, 0), want);
     assert_null(sj_voice_router_poll(router));
@@ -179,22 +181,24 @@ static void null_pointers_and_ids_out_of_range_are_results(void **state)
     assert_all_calls_fail(NULL, SJ_ERR_ARGUMENT);
     assert_player_calls_fail(r->router, RIG_PLAYERS, SJ_ERR_ARGUMENT);
     assert_result(sj_voice_router_create(NULL, NULL, NULL), SJ_ERR_ARGUMENT);
-    assert_result(sj_voice_set_position(r->scene, A, NULL), SJ_ERR_ARGUMENT);
-    assert_result(sj_voice_set_name(r->scene, A, NULL), SJ_ERR_ARGUMENT);
+    assert_result(sj_voice_scene_set_position(r->scene, A, NULL), SJ_ERR_ARGUMENT);
+    assert_result(sj_voice_scene_set_name(r->scene, A, NULL), SJ_ERR_ARGUMENT);
     assert_result(sj_voice_router_receive(r->router, A, NULL, 1, 0), SJ_ERR_ARGUMENT);
     assert_false(sj_voice_router_handle(r->router, &(sj_event){.kind = SJ_EVENT_MESSAGE}, 0));
-    assert_false(sj_voice_has_channel(NULL, 0) || sj_voice_has_channel(r->scene, UINT32_MAX));
-    assert_false(sj_voice_is_member(NULL, 0, 0) || sj_voice_is_member(r->scene, RIG_PLAYERS, 0));
-    assert_int_equal(sj_voice_router_counter(NULL, SJ_VOICE_ENCODES), 0);
+    assert_false(sj_voice_scene_has_channel(NULL, 0) ||
+                 sj_voice_scene_has_channel(r->scene, UINT32_MAX));
+    assert_false(sj_voice_scene_is_member(NULL, 0, 0) ||
+                 sj_voice_scene_is_member(r->scene, RIG_PLAYERS, 0));
+    assert_int_equal(sj_voice_router_counter(NULL, SJ_VOICE_COUNTER_ENCODES), 0);
     assert_int_equal(rig_counter(r, (sj_voice_counter)(SJ_VOICE_REFUSED_TOO_FAST + 1)), 0);
     assert_null(sj_voice_counter_name((sj_voice_counter)(SJ_VOICE_REFUSED_TOO_FAST + 1)));
-    assert_string_equal(sj_voice_counter_name(SJ_VOICE_FRAMES_ACCEPTED), "frames_accepted");
+    assert_string_equal(sj_voice_counter_name(SJ_VOICE_COUNTER_FRAMES_ACCEPTED), "frames_accepted");
 }
 
 static void meddle(rig *r)
 {
     assert_all_calls_fail(r->router, SJ_ERR_STATE);
-    assert_true(sj_voice_is_member(r->scene, A, RADIO));
+    assert_true(sj_voice_scene_is_member(r->scene, A, RADIO));
 }
 
 static void callbacks_may_ask_but_change_nothing(void **state)
@@ -206,7 +210,7 @@ static void callbacks_may_ask_but_change_nothing(void **state)
     r->in_callback = meddle;
     rig_key(r, BIT(A), RADIO, true);
     rig_speak(r, BIT(A), 2);
-    assert_refused(r, sj_voice_set_flags(r->scene, A, 99), "flags");
+    assert_refused(r, sj_voice_scene_set_flags(r->scene, A, 99), "flags");
     assert_int_equal(r->walls_asked, 2);
     assert_int_equal(rig_count(r, B, SJ_TAG_NEARBY, A), 2);
     assert_int_equal(rig_count(r, C, SJ_TAG_BUS, RADIO), 3);
@@ -220,22 +224,22 @@ static void channel_keeps_its_members_until_it_is_removed(void **state)
     rig_channel(r, 0, SJ_VOICE_SILENT, 0, BIT(B) | BIT(C) | BIT(D));
     rig_channel(r, 65534, SJ_VOICE_RADIO, 0, BIT(A));
     rig_channel(r, 0, SJ_VOICE_RADIO, 255, BIT(B));
-    assert_ok(sj_voice_leave(r->scene, A, 0));
-    assert_result(sj_voice_transmit(r->scene, A, 0, true), SJ_ERR_GONE);
-    assert_int_equal(sj_voice_members(r->scene, 0, NULL, 0), 3);
-    assert_int_equal(sj_voice_members(r->scene, 0, ids, 2), 3);
+    assert_ok(sj_voice_scene_leave(r->scene, A, 0));
+    assert_result(sj_voice_scene_transmit(r->scene, A, 0, true), SJ_ERR_GONE);
+    assert_int_equal(sj_voice_scene_members(r->scene, 0, NULL, 0), 3);
+    assert_int_equal(sj_voice_scene_members(r->scene, 0, ids, 2), 3);
     assert_int_equal(ids[2], ANY);
-    assert_ok(sj_voice_leave(r->scene, C, 0));
-    assert_int_equal(sj_voice_members(r->scene, 0, ids, 3), 2);
+    assert_ok(sj_voice_scene_leave(r->scene, C, 0));
+    assert_int_equal(sj_voice_scene_members(r->scene, 0, ids, 3), 2);
     assert_int_equal(BIT(ids[0]) | BIT(ids[1]), BIT(B) | BIT(D));
 
-    assert_ok(sj_voice_remove_channel(r->scene, 0));
-    assert_result(sj_voice_remove_channel(r->scene, 0), SJ_ERR_GONE);
-    assert_result(sj_voice_join(r->scene, B, 0), SJ_ERR_GONE);
-    assert_result(sj_voice_leave(r->scene, B, 0), SJ_ERR_GONE);
+    assert_ok(sj_voice_scene_remove_channel(r->scene, 0));
+    assert_result(sj_voice_scene_remove_channel(r->scene, 0), SJ_ERR_GONE);
+    assert_result(sj_voice_scene_join(r->scene, B, 0), SJ_ERR_GONE);
+    assert_result(sj_voice_scene_leave(r->scene, B, 0), SJ_ERR_GONE);
     rig_channel(r, 0, SJ_VOICE_RADIO, 0, 0);
-    assert_int_equal(sj_voice_members(r->scene, 0, ids, 3), 0);
-    assert_true(sj_voice_is_member(r->scene, A, 65534));
+    assert_int_equal(sj_voice_scene_members(r->scene, 0, ids, 3), 0);
+    assert_true(sj_voice_scene_is_member(r->scene, A, 65534));
 }
 
 static void time_may_start_at_zero_run_back_or_reach_its_end(void **state)

@@ -10,20 +10,20 @@ static void bad_frames_are_counted_by_cause_and_go_nowhere(void **state)
         sj_voice_counter want;
     } rows[] = {
         {{0xf8}, 0, 1276, 2, SJ_VOICE_DROP_MALFORMED},
-        {{0xf8}, 1276, 1276, 2, SJ_VOICE_FRAMES_ACCEPTED},
+        {{0xf8}, 1276, 1276, 2, SJ_VOICE_COUNTER_FRAMES_ACCEPTED},
         {{0xf8}, 1277, 1276, 2, SJ_VOICE_DROP_MALFORMED},
-        {{0xf8}, 100, 100, 2, SJ_VOICE_FRAMES_ACCEPTED},
+        {{0xf8}, 100, 100, 2, SJ_VOICE_COUNTER_FRAMES_ACCEPTED},
         {{0xf8}, 101, 100, 2, SJ_VOICE_DROP_MALFORMED},
-        {{0xf9}, 4, 1276, 2, SJ_VOICE_DROP_MALFORMED},     /* two equal frames in three bytes */
-        {{0xfb, 0}, 2, 1276, 2, SJ_VOICE_DROP_MALFORMED},  /* no frames */
-        {{0xfb, 3}, 8, 1276, 2, SJ_VOICE_FRAMES_ACCEPTED}, /* 60 ms */
-        {{0xfb, 4}, 10, 1276, 2, SJ_VOICE_DROP_MALFORMED}, /* 80 ms */
+        {{0xf9}, 4, 1276, 2, SJ_VOICE_DROP_MALFORMED},    /* two equal frames in three bytes */
+        {{0xfb, 0}, 2, 1276, 2, SJ_VOICE_DROP_MALFORMED}, /* no frames */
+        {{0xfb, 3}, 8, 1276, 2, SJ_VOICE_COUNTER_FRAMES_ACCEPTED}, /* 60 ms */
+        {{0xfb, 4}, 10, 1276, 2, SJ_VOICE_DROP_MALFORMED},         /* 80 ms */
         {{0xf8}, 3, 1276, 1, SJ_VOICE_DROP_DETECTION},
     };
     rig *r = *state;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         uint8_t opus[1277] = {rows[i].opus[0], rows[i].opus[1]};
-        bool good = rows[i].want == SJ_VOICE_FRAMES_ACCEPTED;
+        bool good = rows[i].want == SJ_VOICE_COUNTER_FRAMES_ACCEPTED;
         rig_reset(r);
         rig_place(r, A, 0, 0);
         rig_place(r, B, 0, 0);
@@ -70,7 +70,7 @@ static void speaker_gets_real_time_and_a_burst_and_no_more(void **state)
             assert_ok(rig_receive(r, A, frame));
             r->now += rows[i].every_us * UINT64_C(1000);
         }
-        uint64_t accepted = rig_counter(r, SJ_VOICE_FRAMES_ACCEPTED);
+        uint64_t accepted = rig_counter(r, SJ_VOICE_COUNTER_FRAMES_ACCEPTED);
         assert_in_range(accepted, rows[i].least, rows[i].most);
         assert_int_equal(rig_counter(r, SJ_VOICE_DROP_TOO_FAST), offered - accepted);
     }
@@ -80,7 +80,7 @@ static void speaker_gets_real_time_and_a_burst_and_no_more(void **state)
     r->now += 3600 * SJ_SECOND;
     for (uint32_t i = 0; i < 200; i++)
         rig_say(r, i / 100);
-    assert_in_range(rig_counter(r, SJ_VOICE_FRAMES_ACCEPTED), 1 + 2 * 30, 1 + 2 * 33);
+    assert_in_range(rig_counter(r, SJ_VOICE_COUNTER_FRAMES_ACCEPTED), 1 + 2 * 30, 1 + 2 * 33);
 }
 
 static void talking_starts_at_once_and_stops_after_the_timeout(void **state)
@@ -98,7 +98,7 @@ static void talking_starts_at_once_and_stops_after_the_timeout(void **state)
         rig_wait(r, 120);
         assert_string_equal(rig_events(r), "stop 1");
     }
-    assert_ok(sj_voice_set_flags(r->scene, B, SJ_VOICE_MUTED));
+    assert_ok(sj_voice_scene_set_flags(r->scene, B, SJ_VOICE_MUTED));
     rig_speak(r, BIT(B), 3);
     assert_string_equal(rig_events(r), "");
     assert_int_equal(rig_counter(r, SJ_VOICE_DROP_MUTED), 3);
@@ -110,12 +110,12 @@ static void newest_events_are_kept_when_nobody_polls(void **state)
     for (uint32_t channel = 0; channel < 2500; channel++) {
         rig_channel(r, channel, SJ_VOICE_RADIO, 0, BIT(A));
         rig_key(r, BIT(A), channel, true);
-        assert_ok(sj_voice_remove_channel(r->scene, channel));
+        assert_ok(sj_voice_scene_remove_channel(r->scene, channel));
     }
     for (uint32_t n = 5000 - 4096; n < 5000; n++) {
         const sj_voice_event *event = sj_voice_router_poll(r->router);
         assert_int_equal(event->channel, n / 2);
-        assert_int_equal(event->kind, n % 2 ? SJ_VOICE_KEY_UP : SJ_VOICE_KEY_DOWN);
+        assert_int_equal(event->kind, n % 2 ? SJ_VOICE_EVENT_KEY_UP : SJ_VOICE_EVENT_KEY_DOWN);
     }
     assert_null(sj_voice_router_poll(r->router));
 }
@@ -130,14 +130,14 @@ static void names_reach_present_and_later_players_cut_between_characters(void **
         {"", ""}};
     rig *r = *state;
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        assert_ok(sj_voice_set_name(r->scene, A, rows[i][0]));
+        assert_ok(sj_voice_scene_set_name(r->scene, A, rows[i][0]));
         assert_int_equal(rig_count(r, ANY, SJ_TAG_NAME, A), (i + 1) * RIG_PLAYERS);
         sj_wire told = rig_last(r, B, SJ_TAG_NAME, A);
         assert_string_equal(told.name, rows[i][1]);
     }
     for (uint32_t id = 1; id < RIG_PLAYERS; id++)
-        assert_ok(sj_voice_set_name(r->scene, id, "someone"));
-    assert_ok(sj_voice_remove_player(r->scene, B));
+        assert_ok(sj_voice_scene_set_name(r->scene, id, "someone"));
+    assert_ok(sj_voice_scene_remove_player(r->scene, B));
     rig_forget(r);
     assert_ok(sj_voice_router_connect(r->router, B));
     rig_wait(r, 100);
@@ -178,7 +178,7 @@ static void departure_in_mid_speech_ends_streams_and_events_at_once(void **state
         assert_int_equal(rig_hears(r, B, A), x < 18);
     }
     rig_forget(r);
-    assert_ok(sj_voice_remove_player(r->scene, A));
+    assert_ok(sj_voice_scene_remove_player(r->scene, A));
     assert_string_equal(rig_events(r), "down 0@1, start 0, up 0@1, stop 0");
     assert_int_equal(rig_count(r, B, SJ_TAG_GONE, A), 1);
     assert_int_equal(rig_count(r, B, SJ_TAG_GONE, A | SJ_VOICE_SPEAKERPHONE_ID), 1);
@@ -197,19 +197,19 @@ static void next_holder_of_an_id_inherits_nothing(void **state)
     rig_place(r, B, 12, 0);
     rig_channel(r, PHONE, SJ_VOICE_PHONE, 0, BIT(A) | BIT(C));
     rig_key(r, BIT(A) | BIT(C), SJ_VOICE_ALL_CHANNELS, true);
-    assert_ok(sj_voice_set_speakerphone(r->scene, A, true));
-    assert_ok(sj_voice_set_range(r->scene, A, SJ_VOICE_WHISPER, 1));
-    assert_ok(sj_voice_mute_pair(r->scene, A, B, true));
-    assert_ok(sj_voice_mute_pair(r->scene, B, A, true));
-    assert_ok(sj_voice_set_flags(r->scene, A, 15));
-    assert_ok(sj_voice_remove_player(r->scene, A));
+    assert_ok(sj_voice_scene_set_speakerphone(r->scene, A, true));
+    assert_ok(sj_voice_scene_set_range(r->scene, A, SJ_VOICE_WHISPER, 1));
+    assert_ok(sj_voice_scene_mute_pair(r->scene, A, B, true));
+    assert_ok(sj_voice_scene_mute_pair(r->scene, B, A, true));
+    assert_ok(sj_voice_scene_set_flags(r->scene, A, 15));
+    assert_ok(sj_voice_scene_remove_player(r->scene, A));
     assert_ok(sj_voice_router_connect(r->router, A));
 
-    assert_false(sj_voice_is_member(r->scene, A, PHONE));
+    assert_false(sj_voice_scene_is_member(r->scene, A, PHONE));
     assert_false(rig_hears(r, A, B));
     rig_place(r, A, 0, 0);
     assert_true(rig_hears(r, A, B) && rig_hears(r, B, A));
-    assert_ok(sj_voice_join(r->scene, A, PHONE));
+    assert_ok(sj_voice_scene_join(r->scene, A, PHONE));
     rig_speak(r, BIT(A) | BIT(C), 3);
     assert_int_equal(rig_count(r, A, SJ_TAG_BUS, PHONE), 3);
     assert_int_equal(rig_count(r, C, SJ_TAG_BUS, PHONE), 0);
@@ -222,7 +222,7 @@ static void having_been_heard_nearby_does_not_silence_an_id_s_next_holder(void *
     rig_place(r, A, 0, 0);
     rig_place(r, B, 1, 0);
     rig_talk(r, BIT(A), 30);
-    assert_ok(sj_voice_remove_player(r->scene, A));
+    assert_ok(sj_voice_scene_remove_player(r->scene, A));
     assert_ok(sj_voice_router_connect(r->router, A));
     rig_channel(r, PHONE, SJ_VOICE_PHONE, 0, BIT(A) | BIT(B));
     rig_key(r, BIT(A), PHONE, true);
@@ -239,7 +239,7 @@ static void departure_frees_a_place_among_the_nearest(void **state)
         rig_place(r, id, (float)id, 0);
     assert_true(rig_hears(r, A, B));
     assert_false(rig_hears(r, A, C));
-    assert_ok(sj_voice_remove_player(r->scene, B));
+    assert_ok(sj_voice_scene_remove_player(r->scene, B));
     assert_true(rig_hears(r, A, C));
 }
 

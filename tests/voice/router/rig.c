@@ -112,7 +112,7 @@ void rig_option(rig *r, uint32_t option, bool on)
 void rig_put(rig *r, uint32_t player, sj_voice_position position)
 {
     position.size = sizeof position;
-    assert_ok(sj_voice_set_position(r->scene, player, &position));
+    assert_ok(sj_voice_scene_set_position(r->scene, player, &position));
 }
 
 void rig_place(rig *r, uint32_t player, float x, float y)
@@ -123,15 +123,16 @@ void rig_place(rig *r, uint32_t player, float x, float y)
 void rig_channel(rig *r, uint32_t channel, sj_voice_filter filter, uint32_t priority,
                  uint64_t members)
 {
-    assert_ok(sj_voice_set_channel(r->scene, channel, filter, priority));
+    assert_ok(sj_voice_scene_set_channel(r->scene, channel, filter, priority));
     for (uint32_t player = 0; player < RIG_PLAYERS; player++)
-        if (members & BIT(player)) assert_ok(sj_voice_join(r->scene, player, channel));
+        if (members & BIT(player)) assert_ok(sj_voice_scene_join(r->scene, player, channel));
 }
 
 void rig_key(rig *r, uint64_t players, uint32_t channel, bool on)
 {
     for (uint32_t player = 0; player < RIG_PLAYERS; player++)
-        if (players & BIT(player)) assert_ok(sj_voice_transmit(r->scene, player, channel, on));
+        if (players & BIT(player))
+            assert_ok(sj_voice_scene_transmit(r->scene, player, channel, on));
 }
 
 sj_result rig_receive(rig *r, uint32_t player, sj_wire frame)

@@ -124,7 +124,7 @@ static void press_beeps_high_and_release_beeps_low_after_the_last_words(void **s
     r->settings.radio_static = 0;
     rig_apply(r);
     rig_channel(r, RADIO, SJ_VOICE_RADIO, 0, BIT(A) | BIT(B) | BIT(C));
-    assert_ok(sj_voice_set_flags(r->scene, C, SJ_VOICE_DEAFENED));
+    assert_ok(sj_voice_scene_set_flags(r->scene, C, SJ_VOICE_DEAFENED));
     rig_key(r, BIT(A), RADIO, true);
     for (int n = 0; n < 6; n++)
         rig_say(r, A);
@@ -182,7 +182,7 @@ static void two_channels_on_a_speakerphone_are_one_stream_with_both(void **state
     rig_key(r, BIT(B), RADIO, false);
     rig_channel(r, PHONE, SJ_VOICE_PHONE, 9, BIT(B) | BIT(C));
     rig_key(r, BIT(B), PHONE, true);
-    assert_ok(sj_voice_set_speakerphone(r->scene, C, true));
+    assert_ok(sj_voice_scene_set_speakerphone(r->scene, C, true));
     rig_place(r, C, 0, 0);
     rig_place(r, D, 1, 0);
     rig_speak(r, BIT(A) | BIT(B), 15);

@@ -16,15 +16,15 @@ static void stage(rig *r)
 {
     for (uint32_t id = A; id <= D; id++)
         persist(sj_voice_router_connect(r->router, id));
-    persist(sj_voice_set_channel(r->scene, RADIO, SJ_VOICE_RADIO, 0));
-    persist(sj_voice_set_channel(r->scene, 1000, SJ_VOICE_PHONE, 0));
+    persist(sj_voice_scene_set_channel(r->scene, RADIO, SJ_VOICE_RADIO, 0));
+    persist(sj_voice_scene_set_channel(r->scene, 1000, SJ_VOICE_PHONE, 0));
     for (uint32_t id = A; id <= C; id++) {
-        persist(sj_voice_join(r->scene, id, id == B ? 1000 : RADIO));
+        persist(sj_voice_scene_join(r->scene, id, id == B ? 1000 : RADIO));
         rig_key(r, BIT(id), SJ_VOICE_ALL_CHANNELS, true);
     }
-    persist(sj_voice_join(r->scene, C, 1000));
-    persist(sj_voice_mute_pair(r->scene, D, A, true));
-    assert_ok(sj_voice_set_speakerphone(r->scene, C, true));
+    persist(sj_voice_scene_join(r->scene, C, 1000));
+    persist(sj_voice_scene_mute_pair(r->scene, D, A, true));
+    assert_ok(sj_voice_scene_set_speakerphone(r->scene, C, true));
     rig_place(r, C, 0, 0);
     rig_place(r, D, 1, 0);
 }
@@ -95,7 +95,7 @@ static void change_something(rig *r, model *m)
     uint32_t id = pick(m, CAST), channel = pick(m, CHANNELS), n = pick(m, 1024);
     switch (pick(m, 20)) {
     case 0:
-        assert_ok(sj_voice_remove_player(s, id));
+        assert_ok(sj_voice_scene_remove_player(s, id));
         memset(m->member[id], 0, sizeof m->member[id]);
         m->connected[id] = false;
         m->flags[id] = 0;
@@ -103,25 +103,25 @@ static void change_something(rig *r, model *m)
     case 1:
     case 2:
     case 3: m->connected[id] |= sj_voice_router_connect(r->router, id) == SJ_OK; break;
-    case 4: assert_ok(sj_voice_set_flags(s, id, m->flags[id] = n % 3 ? 0 : n % 16)); break;
+    case 4: assert_ok(sj_voice_scene_set_flags(s, id, m->flags[id] = n % 3 ? 0 : n % 16)); break;
     case 5: rig_place(r, id, (float)(n % 32), (float)(n >> 5)); break;
     case 6:
-        sj_voice_set_channel(s, channel, (sj_voice_filter)(n % 5 ? 1 + n % 2 : 0), n % 3);
+        sj_voice_scene_set_channel(s, channel, (sj_voice_filter)(n % 5 ? 1 + n % 2 : 0), n % 3);
         break;
     case 7:
-        if (n % 8 || sj_voice_remove_channel(s, channel) != SJ_OK) break;
+        if (n % 8 || sj_voice_scene_remove_channel(s, channel) != SJ_OK) break;
         for (id = 0; id < CAST; id++)
             m->member[id][channel] = false;
         break;
     case 8:
     case 9:
-    case 10: m->member[id][channel] |= sj_voice_join(s, id, channel) == SJ_OK; break;
-    case 11: m->member[id][channel] &= sj_voice_leave(s, id, channel) != SJ_OK; break;
-    case 12: sj_voice_mute_pair(s, id, n % CAST, n & 512); break;
+    case 10: m->member[id][channel] |= sj_voice_scene_join(s, id, channel) == SJ_OK; break;
+    case 11: m->member[id][channel] &= sj_voice_scene_leave(s, id, channel) != SJ_OK; break;
+    case 12: sj_voice_scene_mute_pair(s, id, n % CAST, n & 512); break;
     case 13:
-        assert_ok(sj_voice_set_policy(s, id, (sj_voice_policy)(n % 3), (float)n / 1023));
+        assert_ok(sj_voice_scene_set_policy(s, id, (sj_voice_policy)(n % 3), (float)n / 1023));
         break;
-    case 14: assert_ok(sj_voice_set_speakerphone(s, id, n & 1)); break;
+    case 14: assert_ok(sj_voice_scene_set_speakerphone(s, id, n & 1)); break;
     case 15:
         r->settings.options = n;
         r->settings.nearest = n % 5;
@@ -132,7 +132,7 @@ static void change_something(rig *r, model *m)
     case 17: r->now += n % 16 ? n * UINT64_C(20000) : n * 16 * SJ_MILLISECOND; break;
     case 18: rig_key(r, BIT(id), SJ_VOICE_ALL_CHANNELS, n % 4); break;
     default:
-        assert_result(sj_voice_transmit(s, id, channel, n % 4),
+        assert_result(sj_voice_scene_transmit(s, id, channel, n % 4),
                       m->member[id][channel] ? SJ_OK : SJ_ERR_GONE);
     }
 }
@@ -168,12 +168,13 @@ static void check_against(rig *r, model *m)
     for (const sj_voice_event *e; (e = sj_voice_router_poll(r->router));) {
         bool *was =
             e->channel == SJ_VOICE_NONE ? &m->talking[e->player] : &m->keyed[e->player][e->channel];
-        assert_int_equal(*was, e->kind == SJ_VOICE_STOPPED_TALKING || e->kind == SJ_VOICE_KEY_UP);
+        assert_int_equal(*was, e->kind == SJ_VOICE_EVENT_STOPPED_TALKING ||
+                                   e->kind == SJ_VOICE_EVENT_KEY_UP);
         *was = !*was;
     }
     for (uint32_t n = 0; n < CAST * CHANNELS; n++) {
         uint32_t id = n % CAST, channel = n / CAST;
-        assert_int_equal(sj_voice_is_member(r->scene, id, channel), m->member[id][channel]);
+        assert_int_equal(sj_voice_scene_is_member(r->scene, id, channel), m->member[id][channel]);
         assert_true(m->member[id][channel] || !m->keyed[id][channel]);
         assert_true(m->connected[id] || !m->talking[id]);
     }
@@ -186,7 +187,7 @@ static void random_use_sends_sound_only_where_it_belongs_and_pairs_its_events(vo
         model m = {.seed = seed};
         rig_reset(r);
         for (uint32_t id = 0; id < RIG_PLAYERS; id++)
-            assert_ok(sj_voice_remove_player(r->scene, id));
+            assert_ok(sj_voice_scene_remove_player(r->scene, id));
         for (int step = 0; step < 2500; step++) {
             uint32_t what = pick(&m, 10);
             if (what < 6)
@@ -197,8 +198,8 @@ static void random_use_sends_sound_only_where_it_belongs_and_pairs_its_events(vo
                 rig_wait(r, 20);
             check_against(r, &m);
         }
-        assert_true(rig_counter(r, SJ_VOICE_NEARBY_FRAMES_SENT) > 100);
-        assert_true(rig_counter(r, SJ_VOICE_CHANNEL_FRAMES_SENT) > 100);
+        assert_true(rig_counter(r, SJ_VOICE_COUNTER_NEARBY_FRAMES_SENT) > 100);
+        assert_true(rig_counter(r, SJ_VOICE_COUNTER_CHANNEL_FRAMES_SENT) > 100);
     }
 }
 
@@ -209,7 +210,7 @@ static void channel_mixes_eight_voices_and_counts_the_rest(void **state)
     rig_key(r, UINT64_MAX, PHONE, true);
     rig_speak(r, UINT64_MAX, 2);
     assert_int_equal(rig_counter(r, SJ_VOICE_DROP_UNMIXED), 2 * (RIG_PLAYERS - 8));
-    assert_int_equal(rig_counter(r, SJ_VOICE_ENCODES), 2 * 9);
+    assert_int_equal(rig_counter(r, SJ_VOICE_COUNTER_ENCODES), 2 * 9);
     assert_int_equal(rig_count(r, ANY, SJ_TAG_BUS, PHONE), 2 * RIG_PLAYERS);
 }
 
@@ -224,7 +225,7 @@ static void crowd_that_hears_every_subset_nearby_costs_a_bounded_number_of_encod
             r->walls[speaker][id] = (float)(id >> speaker & 1);
     }
     rig_speak(r, 0x3f, 1);
-    assert_in_range(rig_counter(r, SJ_VOICE_ENCODES), 8, 24);
+    assert_in_range(rig_counter(r, SJ_VOICE_COUNTER_ENCODES), 8, 24);
     for (uint32_t id = 0; id < RIG_PLAYERS - 1; id++)
         assert_int_equal(rig_count(r, id, SJ_TAG_BUS, PHONE), 1);
 }

@@ -203,9 +203,9 @@ static void muting_or_leaving_cuts_off_what_is_waiting(void **state)
         rig_wait(r, 60);
         size_t before = carried(r);
         assert_in_range(before, 1, 3);
-        assert_ok(row == 0   ? sj_voice_set_flags(r->scene, A, SJ_VOICE_MUTED)
-                  : row == 1 ? sj_voice_leave(r->scene, A, PHONE)
-                             : sj_voice_remove_channel(r->scene, PHONE));
+        assert_ok(row == 0   ? sj_voice_scene_set_flags(r->scene, A, SJ_VOICE_MUTED)
+                  : row == 1 ? sj_voice_scene_leave(r->scene, A, PHONE)
+                             : sj_voice_scene_remove_channel(r->scene, PHONE));
         rig_channel(r, PHONE, SJ_VOICE_PHONE, 0, BIT(A) | BIT(B));
         rig_key(r, BIT(A), PHONE, true);
         rig_wait(r, 300);

@@ -143,7 +143,8 @@ static void enter(rig *r, const vector *v, const char *who, uint32_t player)
             (sj_voice_position){0, SJ_VOICE_NO_HEADING, xyz[0], xyz[1], xyz[2], 0,
                                 trait(v, who, "interior", 0), trait(v, who, "world", 0),
                                 trait(v, who, "vehicle", 0), 0});
-    assert_ok(sj_voice_set_flags(r->scene, player, trait(v, who, "flags", 4) ^ SJ_META_ALIVE));
+    assert_ok(
+        sj_voice_scene_set_flags(r->scene, player, trait(v, who, "flags", 4) ^ SJ_META_ALIVE));
 }
 
 static void check_proximity(rig *r, const vector *v)
@@ -157,8 +158,9 @@ static void check_proximity(rig *r, const vector *v)
     enter(r, v, "speaker", A);
     enter(r, v, "listener", B);
     uint32_t preset = (uint32_t)number(v, "preset", 1);
-    assert_ok(sj_voice_set_range(r->scene, A, preset > 2 ? SJ_VOICE_NORMAL : (sj_voice_range)preset,
-                                 number(v, "override", 0)));
+    assert_ok(sj_voice_scene_set_range(r->scene, A,
+                                       preset > 2 ? SJ_VOICE_NORMAL : (sj_voice_range)preset,
+                                       number(v, "override", 0)));
     vector_check(v, rig_hears(r, B, A) == vector_is(v, "heard", "1"));
     if (!vector_is(v, "heard", "1")) return;
     sj_wire got = rig_last(r, B, SJ_TAG_NEARBY, A);
