@@ -340,6 +340,47 @@ static void check_bursts(test_world *world, const char *bind_address, const char
     assert_burst_arrives(client, server);
 }
 
+static void a_backlog_from_several_clients_keeps_each_datagram_with_its_addresses(void **state)
+{
+    enum {
+        CLIENTS = 3,
+        EACH = 30
+    };
+    require_choice_of_source();
+    bare_socket bare = bare_open("127.0.0.1");
+    test_node *server = listen_on(*state, "0.0.0.0:0", 0), *clients[CLIENTS];
+    static const char *const hosts[CLIENTS] = {"127.0.0.1", "127.0.0.2", "127.0.0.3"};
+    wire_token tokens[CLIENTS];
+    for (size_t i = 0; i < CLIENTS; i++) {
+        require_address(hosts[i]);
+        tokens[i] = token_for(*state, via(server, hosts[i]));
+        clients[i] = client_with(*state, NULL, 0);
+    }
+    /* Requests that come late in a backlog must still be known by the address that they reached. */
+    for (size_t i = 0; i < 20; i++)
+        bare_send(bare, via(server, hosts[0]), (wire_packet){.size = i % 2 ? WIRE_ROOM : 0});
+    for (size_t i = 0; i < CLIENTS; i++) {
+        node_connect(clients[i], tokens[i]);
+        node_tick(clients[i]);
+    }
+    await_events(server, CLIENTS);
+    for (size_t i = 0; i < CLIENTS; i++)
+        await_events(clients[i], 1);
+    for (size_t i = 0; i < (size_t)CLIENTS * EACH; i++) {
+        node_say(clients[i % CLIENTS], hosts[i % CLIENTS]);
+        node_tick(clients[i % CLIENTS]);
+    }
+    for (size_t i = 0; i < CLIENTS; i++) {
+        await_events(clients[i], 1 + EACH);
+        assert_memory_equal(clients[i]->journal.events[EACH].event.data, hosts[i],
+                            strlen(hosts[i]));
+    }
+    assert_int_equal(sj_server_drops(server->server, SJ_DROP_TOKEN_WRONG_SERVER), 0);
+    assert_int_equal(sj_server_drops(server->server, SJ_DROP_UNKNOWN_SOURCE), 10);
+    assert_int_equal(sj_server_drops(server->server, SJ_DROP_BAD_SIZE), 10);
+    bare_close(bare);
+}
+
 static void burst_of_equal_datagrams_arrives_whole_and_separate(void **state)
 {
     check_bursts(*state, "127.0.0.1:0", "127.0.0.1");
@@ -380,6 +421,7 @@ int main(void)
         WORLD_TEST(each_token_gets_a_new_source_port_unless_one_is_pinned),
         WORLD_TEST(retrying_a_token_that_never_connected_keeps_the_port_that_claimed_it),
         WORLD_TEST(token_of_mixed_families_keeps_one_port_through_failover_and_a_retry),
+        WORLD_TEST(a_backlog_from_several_clients_keeps_each_datagram_with_its_addresses),
         WORLD_TEST(burst_of_equal_datagrams_arrives_whole_and_separate),
         WORLD_TEST(burst_from_a_wildcard_server_leaves_from_the_address_contacted),
         WORLD_TEST(burst_from_a_dual_stack_server_arrives_in_either_family),
