@@ -127,7 +127,7 @@ SJ_API sj_result sj_client_close(sj_client *client, uint64_t within_ns);
  */
 SJ_API sj_result sj_client_receive(sj_client *client, uint64_t now);
 
-/** As sj_server_keep_alive(). */
+/** As sj_server_keep_alive(), with one receive. Once a second is often enough. */
 SJ_API sj_result sj_client_keep_alive(sj_client *client, uint64_t now);
 
 /** The next event, or NULL. It is borrowed until the next poll, receive, connect or destroy. */

@@ -46,7 +46,7 @@ enum {
     /**
      * If it expires later than the old connection's token, then once it has passed the challenge
      * and the accept hook, that connection ends with SJ_REASON_REPLACED. Any other is denied at
-     * once.
+     * once. So give all tokens one lifetime; one that never expires is never replaced.
      */
     SJ_REJOIN_REPLACE = 2
 };
@@ -157,10 +157,12 @@ SJ_API sj_result sj_server_set_keys(sj_server *server, const uint8_t private_key
 SJ_API sj_result sj_server_receive(sj_server *server, uint64_t now);
 
 /**
- * Keeps every connection up while the game cannot tick, as when it loads a level: call it at least
- * once a second, from the loader's progress callback or from another thread that has the server to
- * itself meanwhile. It is a receive and a flush, except that the event last polled stays valid.
- * What arrives waits to be polled; reliable senders are slowed once their queues are full.
+ * Keeps every connection up while the game cannot tick, as when it loads a level. Call it from the
+ * loader's progress callback, or from another thread that has the server to itself meanwhile, and
+ * on which the config's functions then run. Call it every 50 ms or so, since the socket must hold
+ * all that arrives in between. It is up to 16 receives and a flush, except that the event last
+ * polled stays valid. What arrives waits to be polled; reliable senders are slowed once their
+ * queues are full. A voice link and the fleet helpers need their own updates meanwhile.
  */
 SJ_API sj_result sj_server_keep_alive(sj_server *server, uint64_t now);
 

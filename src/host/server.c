@@ -7,6 +7,7 @@
 
 /* Clients that may have left without the application having polled the news. */
 #define SPARE_PARTIES 256
+#define KEEP_ALIVE_RECEIVES 16
 
 sj_party *sj_server_party(const sj_server *server, sj_peer peer)
 {
@@ -160,6 +161,9 @@ sj_result sj_server_keep_alive(sj_server *server, uint64_t now)
 {
     sj_result result = sj_server_receive(server, now);
     if (result != SJ_OK && result != SJ_ERR_SYSTEM) return result;
+    /* Many ticks' worth may be waiting, and a quiet client's only packet may be last. */
+    for (int i = 1; i < KEEP_ALIVE_RECEIVES && server->endpoint.backlog; i++)
+        result = sj_server_receive(server, now);
     sj_server_flush(server);
     /* Nobody is going to poll, so a wait must not end for that. */
     server->endpoint.events.unseen = false;

@@ -1,5 +1,6 @@
 #include "session/rebind.h"
 
+#include "base/address.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "session/server.h"
@@ -12,6 +13,9 @@
  */
 #define MOST_TRIALS 16
 #define MOST_VISITS 64
+/* That makes a burst of 256. */
+#define FAILURES_PER_SECOND 12800
+#define LONGEST_HOLD (30 * SJ_SECOND)
 
 bool sj_rebind_init(sj_rebind *rebind, const sj_allocator *allocator, uint32_t capacity)
 {
@@ -19,11 +23,17 @@ bool sj_rebind_init(sj_rebind *rebind, const sj_allocator *allocator, uint32_t c
     randombytes_buf(&rebind->secret, sizeof rebind->secret);
     rebind->nodes = sj_allocate_zeroed(allocator, capacity, sizeof *rebind->nodes);
     rebind->rings = sj_allocate_zeroed(allocator, rebind->ring_count, sizeof *rebind->rings);
-    return rebind->nodes && rebind->rings;
+    rebind->throttle = sj_allocate(allocator, sizeof *rebind->throttle);
+    if (!rebind->nodes || !rebind->rings || !rebind->throttle) return false;
+    sj_throttle_init(rebind->throttle, FAILURES_PER_SECOND);
+    return sj_index_init(&rebind->by_former, allocator, capacity, &rebind->nodes->former,
+                         sizeof(sj_address), sizeof *rebind->nodes);
 }
 
 void sj_rebind_free(sj_rebind *rebind, const sj_allocator *allocator)
 {
+    sj_index_free(&rebind->by_former, allocator);
+    sj_release(allocator, rebind->throttle, sizeof *rebind->throttle);
     sj_release(allocator, rebind->nodes, rebind->capacity * sizeof *rebind->nodes);
     sj_release(allocator, rebind->rings, rebind->ring_count * sizeof *rebind->rings);
 }
@@ -34,10 +44,10 @@ static uint32_t ring_of(const sj_rebind *rebind, uint64_t sequence)
     return (uint32_t)(sj_random_next(&key) >> 32) % rebind->ring_count;
 }
 
-void sj_rebind_forget(sj_rebind *rebind, uint32_t slot)
+static void leave_ring(sj_rebind *rebind, uint32_t slot)
 {
-    if (!rebind->nodes || !rebind->nodes[slot].ring) return;
     sj_rebind_node *node = &rebind->nodes[slot];
+    if (!node->ring) return;
     uint32_t *first = &rebind->rings[node->ring - 1];
     rebind->nodes[node->previous].next = node->next;
     rebind->nodes[node->next].previous = node->previous;
@@ -45,15 +55,60 @@ void sj_rebind_forget(sj_rebind *rebind, uint32_t slot)
     node->ring = 0;
 }
 
+static void release_former(sj_rebind *rebind, uint32_t slot)
+{
+    if (slot == SJ_NO_ID || rebind->nodes[slot].former.family == SJ_FAMILY_NONE) return;
+    sj_index_remove(&rebind->by_former, slot);
+    rebind->nodes[slot].former = (sj_address){0};
+    rebind->nodes[slot].held_until = 0;
+}
+
+void sj_rebind_forget(sj_rebind *rebind, uint32_t slot)
+{
+    if (!rebind->nodes) return;
+    leave_ring(rebind, slot);
+    release_former(rebind, slot);
+}
+
+uint32_t sj_rebind_holder(const sj_rebind *rebind, const sj_address *address, uint64_t now)
+{
+    uint32_t slot = rebind->nodes ? sj_index_find(&rebind->by_former, address) : SJ_NO_ID;
+    return slot != SJ_NO_ID && now < rebind->nodes[slot].held_until ? slot : SJ_NO_ID;
+}
+
+static uint64_t hold_deadline(const sj_session_server *server, uint32_t id)
+{
+    return sj_after(server->now, sj_min(server->slots[id].timeout, LONGEST_HOLD));
+}
+
+/*
+ * The move may be a thief's, who raced one packet. If another connection could then take the old
+ * address, the client would have no way back. Further moves do not push the held address out.
+ */
+static void hold_address(sj_session_server *server, uint32_t id)
+{
+    sj_rebind *rebind = &server->rebind;
+    sj_rebind_node *node = &rebind->nodes[id];
+    const sj_address *left = &server->slots[id].sender.remote;
+    if (server->now < node->held_until && !sj_address_equal(&node->former, left)) return;
+    release_former(rebind, id);
+    release_former(rebind, sj_index_find(&rebind->by_former, left));
+    node->former = *left;
+    node->held_until = hold_deadline(server, id);
+    sj_index_add(&rebind->by_former, id);
+}
+
 void sj_rebind_track(sj_rebind *rebind, uint32_t slot, uint64_t newest)
 {
     if (!rebind->nodes) return;
     uint32_t ring = ring_of(rebind, newest);
     if (rebind->nodes[slot].ring == ring + 1) return;
-    sj_rebind_forget(rebind, slot);
+    leave_ring(rebind, slot);
     uint32_t next = rebind->rings[ring] ? rebind->rings[ring] - 1 : slot;
     uint32_t previous = next == slot ? slot : rebind->nodes[next].previous;
-    rebind->nodes[slot] = (sj_rebind_node){next, previous, ring + 1};
+    rebind->nodes[slot].next = next;
+    rebind->nodes[slot].previous = previous;
+    rebind->nodes[slot].ring = ring + 1;
     rebind->nodes[previous].next = rebind->nodes[next].previous = slot;
     rebind->rings[ring] = next + 1;
 }
@@ -71,6 +126,12 @@ static bool opens(const sj_slot *slot, const sj_packet *packet, sj_aead_job *job
     return job->authentic;
 }
 
+static bool is_within_reach(const sj_slot *slot, const sj_packet *packet)
+{
+    return packet->sequence > slot->replay.newest &&
+           packet->sequence - slot->replay.newest <= REACH;
+}
+
 static uint32_t search(sj_session_server *server, uint32_t *first, const sj_address *source,
                        const sj_packet *packet, sj_aead_job *job)
 {
@@ -80,20 +141,28 @@ static uint32_t search(sj_session_server *server, uint32_t *first, const sj_addr
          visits++) {
         uint32_t id = *first - 1;
         const sj_slot *slot = &server->slots[id];
-        if (packet->sequence > slot->replay.newest &&
-            packet->sequence - slot->replay.newest <= REACH) {
-            if (rebind->trials >= SJ_REBIND_TRIALS ||
-                !sj_throttle_admits(&server->throttle, source, server->now))
-                break;
+        if (is_within_reach(slot, packet)) {
+            if (!sj_throttle_admits(rebind->throttle, source, server->now)) break;
             trials++;
-            rebind->trials++;
             if (opens(slot, packet, job)) return id;
-            sj_throttle_charge(&server->throttle, source, server->now);
+            sj_throttle_charge(rebind->throttle, source, server->now);
         }
         *first = rebind->nodes[id].next + 1;
         if (*first == start) break;
     }
     return SJ_NO_ID;
+}
+
+static uint32_t search_rings(sj_session_server *server, const sj_address *source,
+                             const sj_packet *packet, sj_aead_job *job)
+{
+    sj_rebind *rebind = &server->rebind;
+    uint32_t ring = ring_of(rebind, packet->sequence);
+    uint32_t earlier = packet->sequence < REACH ? ring : ring_of(rebind, packet->sequence - REACH);
+    uint32_t id = search(server, &rebind->rings[ring], source, packet, job);
+    if (id == SJ_NO_ID && earlier != ring)
+        id = search(server, &rebind->rings[earlier], source, packet, job);
+    return id;
 }
 
 uint32_t sj_rebind_find(sj_session_server *server, const sj_datagram *datagram, sj_packet *packet,
@@ -106,10 +175,16 @@ uint32_t sj_rebind_find(sj_session_server *server, const sj_datagram *datagram, 
                        SJ_SIDE_SERVER) != SJ_DROP_NONE ||
         packet->type < SJ_PACKET_KEEP_ALIVE)
         return SJ_NO_ID;
-    uint32_t ring = ring_of(rebind, packet->sequence);
-    uint32_t earlier = packet->sequence < REACH ? ring : ring_of(rebind, packet->sequence - REACH);
-    uint32_t id = search(server, &rebind->rings[ring], &datagram->remote, packet, job);
-    if (id == SJ_NO_ID && earlier != ring)
-        id = search(server, &rebind->rings[earlier], &datagram->remote, packet, job);
+    uint32_t id = sj_rebind_holder(rebind, &datagram->remote, server->now);
+    if (id == SJ_NO_ID) {
+        id = search_rings(server, &datagram->remote, packet, job);
+    } else if (is_within_reach(&server->slots[id], packet) &&
+               opens(&server->slots[id], packet, job)) {
+        /* One trial, as for any packet from a client's own address, so junk cannot bar the way. */
+        rebind->nodes[id].held_until = hold_deadline(server, id);
+    } else {
+        return SJ_NO_ID;
+    }
+    if (id != SJ_NO_ID) hold_address(server, id);
     return id;
 }

@@ -6,14 +6,15 @@
 #ifndef SJ_SESSION_REBIND_H
 #define SJ_SESSION_REBIND_H
 
+#include "base/index.h"
 #include "session/packet.h"
-
-/* The most decryptions in one tick. */
-#define SJ_REBIND_TRIALS 256
+#include "session/throttle.h"
 
 typedef struct sj_rebind_node {
     uint32_t next, previous;
-    uint32_t ring; /* 1 + its place in `rings`, or 0 */
+    uint32_t ring;     /* 1 + its place in `rings`, or 0 */
+    sj_address former; /* in `by_former`, unless it is zeros */
+    uint64_t held_until;
 } sj_rebind_node;
 
 /* All zeros is a server that follows nobody. */
@@ -22,7 +23,8 @@ typedef struct sj_rebind {
     uint32_t *rings;       /* 1 + the slot to try first, or 0 */
     uint32_t capacity, ring_count;
     uint64_t secret;
-    uint32_t trials; /* in this tick */
+    sj_index by_former;
+    sj_throttle *throttle; /* not that of requests, which tiny datagrams could then exhaust */
 } sj_rebind;
 
 struct sj_session_server;
@@ -35,9 +37,13 @@ void sj_rebind_free(sj_rebind *rebind, const sj_allocator *allocator);
 void sj_rebind_track(sj_rebind *rebind, uint32_t slot, uint64_t newest);
 void sj_rebind_forget(sj_rebind *rebind, uint32_t slot);
 
+/* The slot for which an address that it has left is still held, or SJ_NO_ID. */
+uint32_t sj_rebind_holder(const sj_rebind *rebind, const sj_address *address, uint64_t now);
+
 /*
  * Gives the slot for which this stranger's datagram is authentic and the newest yet, with `packet`
- * and `job` opened in place; or SJ_NO_ID, with the datagram as it was.
+ * and `job` opened in place; or SJ_NO_ID, with the datagram as it was. The caller must then move
+ * it.
  */
 uint32_t sj_rebind_find(struct sj_session_server *server, const sj_datagram *datagram,
                         sj_packet *packet, sj_aead_job *job);

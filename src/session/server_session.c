@@ -130,7 +130,6 @@ void sj_session_server_run_timers(sj_session_server *server)
         schedule(server, id);
     }
     sj_table_remove_expired(&server->handshakes, now);
-    server->rebind.trials = 0;
 }
 
 bool sj_session_server_next_peer(const sj_session_server *server, sj_peer *peer)

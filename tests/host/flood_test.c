@@ -144,6 +144,9 @@ static void receive_returns_from_a_transport_that_never_runs_dry(void **state)
         server->tap.endless = true;
         node_tick(server);
         assert_int_equal(server->tap.receive_calls, rows[i].want);
+        /* It stands in for many ticks, so it reads on, but it too returns. */
+        assert_ok(sj_server_keep_alive(server->server, server->world->now));
+        assert_int_equal(server->tap.receive_calls, (1 + 16) * rows[i].want);
 
         test_node *client = world_dial(*state, NULL);
         client->tap.endless = true;

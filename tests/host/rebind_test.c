@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #define HOME "198.51.100.1:1000"
+#define TIMEOUT 10
 #define AWAY "203.0.113.9:2000"
 
 static test_node *following_server(test_world *world, uint32_t max_clients)
@@ -120,22 +121,88 @@ static void among_many_that_count_from_zero_a_client_is_found_in_a_few_packets(v
     assert_int_equal(packets, 190 / 16 + 1);
 }
 
-static void junk_costs_a_bounded_number_of_decryptions_in_a_tick(void **state)
+/* Within reach of `puppet`, each from a port of its own, on one of `hosts` IPs. */
+static void inject_junk(test_node *server, test_puppet *puppet, int count, int hosts)
 {
-    test_node *server =
-        world_server(*state, &(sj_server_config){.flags = SJ_SERVER_ALLOW_REBIND,
-                                                 .bad_requests_per_second = 10000000});
-    test_puppet puppet = seat_crowd(server, 8, 0);
-    wire_packet junk = puppet_packet(&puppet, WIRE_PAYLOAD),
-                good = puppet_packet(&puppet, WIRE_PAYLOAD);
+    wire_packet junk = puppet_packet(puppet, WIRE_PAYLOAD);
     junk.data[junk.size - 1] ^= 1;
-    /* Each is tried on all eight, and a tick has 256 trials. */
-    for (int count = 32; count >= 31; count--) {
-        for (int i = 0; i < count; i++)
-            tap_inject(&server->tap, address_of("203.0.113.66:1"), &junk);
+    for (int i = 0; i < count; i++) {
+        char address[SJ_ADDRESS_TEXT_SIZE];
+        snprintf(address, sizeof address, "192.0.2.%d:%d", i % hosts, 1 + i);
+        tap_inject(&server->tap, address_of(address), &junk);
+    }
+}
+
+static void junk_costs_a_bounded_number_of_decryptions_and_one_ip_cannot_use_them_all(void **state)
+{
+    static const struct {
+        int junk, hosts;
+        bool moves;
+    } rows[] = {{255, 255, true}, {256, 256, false}, {1000, 1, true}};
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        world_reset(*state);
+        test_node *server = following_server(*state, 0);
+        test_puppet puppet = seated(server, HOME, 0);
+        inject_junk(server, &puppet, rows[i].junk, rows[i].hosts);
+        wire_packet good = puppet_packet(&puppet, WIRE_PAYLOAD);
         tap_inject(&server->tap, address_of(AWAY), &good);
         world_step(*state);
-        assert_int_equal(sj_server_counter(server->server, SJ_COUNTER_REBINDS), count == 31);
+        assert_int_equal(sj_server_counter(server->server, SJ_COUNTER_REBINDS), rows[i].moves);
+    }
+}
+
+static void failed_trials_do_not_keep_new_players_out(void **state)
+{
+    test_node *server = world_server(
+        *state, &(sj_server_config){.flags = SJ_SERVER_ALLOW_REBIND, .bad_requests_per_second = 1});
+    test_puppet puppet = seat_crowd(server, 8, 0);
+    inject_junk(server, &puppet, 200, 200);
+    world_step(*state);
+    seated(server, HOME, 0);
+    assert_int_equal(sj_server_drops(server->server, SJ_DROP_THROTTLED), 0);
+}
+
+static void a_thief_who_wins_some_races_cannot_take_the_address_and_bar_the_way_back(void **state)
+{
+    test_node *server = following_server(*state, 0);
+    test_puppet thief = seated(server, "192.0.2.1:1", 1ULL << 40), victim = seated(server, HOME, 0);
+    thief.address = address_of(HOME);
+    for (int round = 0; round < 3; round++) {
+        for (uint16_t port = 1; port <= 5; port++) {
+            sj_address lair = address_of(AWAY);
+            lair.port = port;
+            assert_drop(node_deliver(server, lair, puppet_packet(&victim, WIRE_PAYLOAD)),
+                        SJ_DROP_NONE);
+        }
+        assert_drop(puppet_send(&thief, WIRE_PAYLOAD), SJ_DROP_UNKNOWN_SOURCE);
+        test_puppet accomplice = puppet_client(server, HOME, NULL);
+        assert_drop(puppet_send(&accomplice, WIRE_REQUEST), SJ_DROP_ADDRESS_IN_USE);
+        assert_drop(puppet_send(&victim, WIRE_PAYLOAD), SJ_DROP_NONE);
+        assert_address(whereabouts(server), HOME);
+    }
+}
+
+static void
+an_address_that_was_left_is_free_after_a_timeout_or_once_its_client_has_gone(void **state)
+{
+    for (int leaves = 0; leaves < 2; leaves++) {
+        world_reset(*state);
+        test_node *server = following_server(*state, 0);
+        test_puppet first = seated(server, HOME, 0);
+        first.address = address_of(AWAY);
+        assert_drop(puppet_send(&first, leaves ? WIRE_DISCONNECT : WIRE_PAYLOAD), SJ_DROP_NONE);
+        for (int second = 0; !leaves && second < TIMEOUT; second++) {
+            test_puppet early = puppet_client(server, HOME, NULL);
+            assert_drop(puppet_send(&early, WIRE_REQUEST), SJ_DROP_ADDRESS_IN_USE);
+            world_run(*state, SJ_SECOND);
+            assert_drop(puppet_send(&first, WIRE_KEEP_ALIVE), SJ_DROP_NONE);
+        }
+        /* It is then held for whoever left it last. */
+        test_puppet next = seated(server, HOME, 1ULL << 40);
+        next.address = address_of("192.0.2.1:1");
+        assert_drop(puppet_send(&next, WIRE_PAYLOAD), SJ_DROP_NONE);
+        next.address = address_of(HOME);
+        assert_drop(puppet_send(&next, WIRE_PAYLOAD), SJ_DROP_NONE);
     }
 }
 
@@ -162,7 +229,10 @@ int main(void)
         WORLD_TEST(all_that_is_sent_afterwards_goes_to_the_new_address),
         WORLD_TEST(a_client_is_found_wherever_its_sequence_stands),
         WORLD_TEST(among_many_that_count_from_zero_a_client_is_found_in_a_few_packets),
-        WORLD_TEST(junk_costs_a_bounded_number_of_decryptions_in_a_tick),
+        WORLD_TEST(junk_costs_a_bounded_number_of_decryptions_and_one_ip_cannot_use_them_all),
+        WORLD_TEST(failed_trials_do_not_keep_new_players_out),
+        WORLD_TEST(a_thief_who_wins_some_races_cannot_take_the_address_and_bar_the_way_back),
+        WORLD_TEST(an_address_that_was_left_is_free_after_a_timeout_or_once_its_client_has_gone),
         WORLD_TEST(packets_that_arrive_together_from_the_new_address_all_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -126,9 +126,24 @@ static void unfinished_handshakes_are_capped_until_they_lapse(void **state)
     for (; drop == SJ_DROP_NONE && from.port < HISTORY; from.port++)
         drop = node_deliver(server, from, request_for(*state, (sj_token_config){0}));
     assert_drop(drop, SJ_DROP_HANDSHAKES_FULL);
+    assert_int_equal(tap_count(&server->tap, WIRE_CHALLENGE), 1024);
     assert_int_equal(warnings(server, "192.0.2.2:"), 1);
     world_run(*state, 11 * SJ_SECOND);
     assert_story(world_join(*state, NULL), "connected");
+}
+
+static void a_handshake_lapses_within_30_seconds_even_if_its_token_has_no_timeout(void **state)
+{
+    for (uint64_t seconds = 30; seconds <= 31; seconds++) {
+        world_reset(*state);
+        test_puppet puppet =
+            puppet_client(world_server(*state, NULL), STRANGER,
+                          &(sj_token_config){.timeout_seconds = -1, .lifetime_seconds = 60});
+        assert_drop(puppet_send(&puppet, WIRE_REQUEST), SJ_DROP_NONE);
+        world_skip(*state, seconds * SJ_SECOND);
+        assert_drop(puppet_send(&puppet, WIRE_RESPONSE),
+                    seconds == 30 ? SJ_DROP_NONE : SJ_DROP_UNKNOWN_SOURCE);
+    }
 }
 
 static void each_reason_logs_about_a_line_a_second_and_hides_no_other(void **state)
@@ -211,6 +226,7 @@ int main(void)
         WORLD_TEST(connected_address_or_id_cannot_be_taken_by_another_token),
         WORLD_TEST(refusals_by_the_history_are_logged),
         WORLD_TEST(unfinished_handshakes_are_capped_until_they_lapse),
+        WORLD_TEST(a_handshake_lapses_within_30_seconds_even_if_its_token_has_no_timeout),
         WORLD_TEST(each_reason_logs_about_a_line_a_second_and_hides_no_other),
         WORLD_TEST(only_advertised_addresses_name_a_server),
         WORLD_TEST(wildcard_server_is_named_by_the_address_reached_and_answers_from_it),

@@ -61,6 +61,19 @@ static void a_token_that_is_no_newer_never_evicts(void **state)
     assert_story(server, "connected");
 }
 
+static void it_is_the_later_expiry_that_wins_and_not_the_later_issue(void **state)
+{
+    test_world *world = *state;
+    test_node *server = world_server(world, &(sj_server_config){.rejoin = SJ_REJOIN_REPLACE});
+    sj_token_config lasting = PLAYER;
+    lasting.lifetime_seconds = 90;
+    test_puppet first = puppet_client(server, HOME, &lasting);
+    puppet_connect(&first);
+    world_skip(world, SJ_SECOND);
+    test_puppet brief = puppet_client(server, AWAY, &PLAYER);
+    assert_drop(puppet_send(&brief, WIRE_REQUEST), SJ_DROP_CLIENT_ID_IN_USE);
+}
+
 static void nobody_is_evicted_before_the_challenge_is_answered(void **state)
 {
     test_node *server = crash(*state, (sj_server_config){.rejoin = SJ_REJOIN_REPLACE});
@@ -129,6 +142,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WORLD_TEST(each_policy_settles_a_rejoin_in_its_own_time),
         WORLD_TEST(a_token_that_is_no_newer_never_evicts),
+        WORLD_TEST(it_is_the_later_expiry_that_wins_and_not_the_later_issue),
         WORLD_TEST(nobody_is_evicted_before_the_challenge_is_answered),
         WORLD_TEST(nor_for_one_whom_the_accept_hook_turns_away),
         WORLD_TEST(the_old_address_serves_again_but_only_for_the_same_player),
