@@ -2,6 +2,7 @@
 
 #include "base/address.h"
 #include "base/memory.h"
+#include "net/udp_burst.h"
 
 /* One byte more than any datagram may have, so that a longer one shows. */
 #define DATAGRAM_ROOM (SJ_MAX_DATAGRAM_SIZE + 1)
@@ -17,10 +18,10 @@ static const char *failure_text(const sj_endpoint *endpoint, sj_result result, c
                                    : sj_errno_text(endpoint->udp.last_error, buffer, size);
 }
 
-static void count_sent(sj_endpoint *endpoint, size_t datagrams, size_t bytes)
+static void count_sent(sj_endpoint *endpoint, const sj_datagram *datagram)
 {
-    endpoint->report.counters[SJ_COUNTER_DATAGRAMS_SENT] += datagrams;
-    endpoint->report.counters[SJ_COUNTER_BYTES_SENT] += bytes;
+    endpoint->report.counters[SJ_COUNTER_DATAGRAMS_SENT]++;
+    endpoint->report.counters[SJ_COUNTER_BYTES_SENT] += datagram->size;
 }
 
 static void transmit(sj_endpoint *endpoint, const sj_datagram *datagram)
@@ -28,7 +29,7 @@ static void transmit(sj_endpoint *endpoint, const sj_datagram *datagram)
     sj_result result =
         endpoint->transport.send(endpoint->transport.context, datagram, endpoint->now);
     if (result == SJ_OK) {
-        count_sent(endpoint, 1, datagram->size);
+        count_sent(endpoint, datagram);
         return;
     }
     endpoint->report.counters[SJ_COUNTER_SEND_FAILURES]++;
@@ -44,18 +45,16 @@ static void emit(void *context, const sj_datagram *datagrams, size_t count)
     sj_endpoint *endpoint = context;
     bool was_busy = endpoint->busy;
     endpoint->busy = true;
-    for (size_t i = 0, run, bytes; i < count; i += run) {
-        run = endpoint->simulating
-                  ? 0
-                  : sj_udp_send_run(&endpoint->udp, datagrams + i, count - i, &bytes);
-        if (run > 0)
-            count_sent(endpoint, run, bytes);
-        else if (endpoint->simulating)
-            sj_shaper_send(&endpoint->shaper, &datagrams[i], endpoint->now, &endpoint->delayed,
+    for (const sj_datagram *next = datagrams, *end = datagrams + count; next < end;) {
+        if (endpoint->simulating) {
+            sj_shaper_send(&endpoint->shaper, next++, endpoint->now, &endpoint->delayed,
                            &endpoint->allocator);
-        else
-            transmit(endpoint, &datagrams[i]);
-        run += run == 0;
+            continue;
+        }
+        size_t sent = sj_udp_send_burst(&endpoint->udp, next, (size_t)(end - next));
+        if (sent == 0) transmit(endpoint, next++);
+        for (; sent > 0; sent--)
+            count_sent(endpoint, next++);
     }
     endpoint->busy = was_busy;
 }

@@ -13,8 +13,6 @@
 #define SMALLEST_BUFFER (64 * 1024)
 /* Reports of earlier sends that one receive will read past. */
 #define PASSING_ERROR_LIMIT 64
-/* As many of the largest datagrams as fit in one IP packet, which is how the kernel takes them. */
-#define SEGMENT_LIMIT 53
 #define LONGEST_WAIT (3600 * SJ_SECOND)
 
 /* Some systems refuse a size that others would clamp. */
@@ -118,72 +116,17 @@ static sj_result send_failure(sj_udp *udp, int code)
     }
 }
 
-/* `segment` is the size at which the kernel is to cut the datagram up, or 0. */
-static sj_result send_datagram(sj_udp *udp, const sj_datagram *datagram, uint16_t segment)
-{
-    if (!sj_udp_can_reach(udp, &datagram->remote))
-        return send_failure(udp, SJ_SOCKET_CODE(EAFNOSUPPORT));
-    sj_native_address to;
-    socklen_t to_size = sj_to_native(&datagram->remote, udp->address.family, &to);
-    bool has_source = udp->tracks_local && datagram->local.family != SJ_FAMILY_NONE;
-    sj_control control = {0};
-    if (has_source) sj_control_put_source(&control, &datagram->local);
-#ifdef UDP_SEGMENT
-    if (segment) sj_control_put(&control, IPPROTO_UDP, UDP_SEGMENT, &segment, sizeof segment);
-#endif
-    int code = sj_socket_send(udp, datagram, &to, to_size, has_source || segment ? &control : NULL);
-    return code == 0 ? SJ_OK : send_failure(udp, code);
-}
-
 static sj_result udp_send(void *context, const sj_datagram *datagram, uint64_t now)
 {
     (void)now;
-    return send_datagram(context, datagram, 0);
-}
-
-size_t sj_udp_send_run(sj_udp *udp, const sj_datagram *datagrams, size_t count, size_t *bytes)
-{
-    if (!udp->segments) return 0;
-    sj_datagram joined = datagrams[0];
-    size_t segment = joined.size, run = 1;
-    for (; run < count && run < SEGMENT_LIMIT && datagrams[run - 1].size == segment; run++) {
-        const sj_datagram *next = &datagrams[run];
-        if (memcmp(&next->remote, &joined.remote, sizeof joined.remote) != 0 ||
-            memcmp(&next->local, &joined.local, sizeof joined.local) != 0 || next->size > segment ||
-            next->data != joined.data + joined.size)
-            break;
-        joined.size += next->size;
-    }
-    if (run == 1) return 0;
-    *bytes = joined.size;
-    if (send_datagram(udp, &joined, (uint16_t)segment) == SJ_OK) return run;
-    if (udp->last_error == EIO) udp->segments = false; /* The network card cannot do it. */
-    return 0;
-}
-
-static void note_addresses(const sj_udp *udp, sj_datagram *datagram, const sj_native_address *from,
-                           const sj_control *control)
-{
-    datagram->remote = sj_from_native(from);
-    datagram->local =
-        udp->tracks_local ? sj_control_destination(control, udp->address.port) : udp->address;
-}
-
-size_t sj_udp_receive_burst(const sj_udp *udp, sj_datagram *datagrams, size_t count)
-{
-#ifdef __linux__
-    sj_native_address from[SJ_UDP_BURST];
-    sj_control controls[SJ_UDP_BURST];
-    if (udp->socket == SJ_NO_SOCKET) return 0;
-    count = sj_socket_receive_burst(udp, datagrams, from, controls,
-                                    (size_t)sj_min(count, SJ_UDP_BURST));
-    for (size_t i = 0; i < count; i++)
-        note_addresses(udp, &datagrams[i], &from[i], &controls[i]);
-    return count;
-#else
-    (void)udp, (void)datagrams, (void)count;
-    return 0;
-#endif
+    sj_udp *udp = context;
+    if (!sj_udp_can_reach(udp, &datagram->remote))
+        return send_failure(udp, SJ_SOCKET_CODE(EAFNOSUPPORT));
+    sj_native_address to;
+    sj_control control;
+    socklen_t to_size = sj_socket_address(udp, datagram, &to, &control);
+    int code = sj_socket_send(udp, datagram, &to, to_size, control.size ? &control : NULL);
+    return code == 0 ? SJ_OK : send_failure(udp, code);
 }
 
 /* Control messages cost time, so they are read only where the destination is wanted. */
@@ -192,7 +135,7 @@ static int read_datagram(const sj_udp *udp, sj_datagram *datagram)
     sj_native_address from = {0};
     sj_control control;
     int code = sj_socket_receive(udp, datagram, &from, udp->tracks_local ? &control : NULL);
-    if (code == 0) note_addresses(udp, datagram, &from, &control);
+    if (code == 0) sj_socket_note_addresses(udp, datagram, &from, &control);
     return code;
 }
 

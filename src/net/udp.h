@@ -5,8 +5,6 @@
 #include <sanjuro/transport.h>
 
 #define SJ_NO_SOCKET (-1)
-/* The most datagrams that one system call is asked to read. */
-#define SJ_UDP_BURST 32
 
 typedef struct sj_udp {
     intptr_t socket;    /* SJ_NO_SOCKET while closed */
@@ -41,18 +39,6 @@ bool sj_udp_can_reach(const sj_udp *udp, const sj_address *remote);
 
 /* The socket as a transport, which stays valid as `udp` is closed and opened again. */
 sj_transport sj_udp_transport(sj_udp *udp);
-
-/*
- * Sends as many of the first datagrams as one system call can: two or more that lie end to end, go
- * to one peer, and have one size but for a shorter last. Returns how many, or 0 with none sent.
- */
-size_t sj_udp_send_run(sj_udp *udp, const sj_datagram *datagrams, size_t count, size_t *bytes);
-
-/*
- * Fills up to `count` datagrams, each as the transport's receive would, in one system call, and
- * returns how many. On 0 the socket may be empty, broken or unable to: the transport says which.
- */
-size_t sj_udp_receive_burst(const sj_udp *udp, sj_datagram *datagrams, size_t count);
 
 /* Sleeps until the socket is readable, a signal is caught, or the time is up, even if closed. */
 void sj_udp_wait(const sj_udp *udp, uint64_t max_ns);

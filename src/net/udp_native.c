@@ -58,6 +58,7 @@ void sj_control_put(sj_control *control, int level, int type, const void *data, 
 {
     control_header header = {
         .cmsg_len = (uint16_t)CONTROL_LENGTH(size), .cmsg_level = level, .cmsg_type = type};
+    memset(control->bytes + control->size, 0, CONTROL_SPACE(size));
     memcpy(control->bytes + control->size, &header, sizeof header);
     memcpy(control->bytes + control->size + CONTROL_LENGTH(0), data, size);
     control->size += CONTROL_SPACE(size);

@@ -29,7 +29,7 @@ typedef struct sj_control {
     uint8_t bytes[96];
 } sj_control;
 
-/* There is room for a source and one small message more. `control` starts as zeros. */
+/* There is room for a source and one small message more. Its `size` starts as 0. */
 void sj_control_put(sj_control *control, int level, int type, const void *data, size_t size);
 
 /* Asks that the datagram leave from `local`. */

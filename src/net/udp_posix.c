@@ -91,27 +91,6 @@ int sj_socket_receive(const sj_udp *udp, sj_datagram *datagram, sj_native_addres
     return outcome(size >= 0);
 }
 
-#ifdef __linux__
-size_t sj_socket_receive_burst(const sj_udp *udp, sj_datagram *datagrams, sj_native_address *from,
-                               sj_control *controls, size_t count)
-{
-    struct iovec parts[SJ_UDP_BURST];
-    struct mmsghdr messages[SJ_UDP_BURST];
-    for (size_t i = 0; i < count; i++) {
-        parts[i] = (struct iovec){datagrams[i].data, datagrams[i].size};
-        messages[i].msg_hdr = message_of(&parts[i], &from[i], sizeof *from, &controls[i],
-                                         udp->tracks_local ? sizeof controls->bytes : 0);
-    }
-    int result = recvmmsg(sj_socket_of(udp), messages, (unsigned)count, 0, NULL);
-    size_t received = 0;
-    for (; received < count && (int)received < result; received++) {
-        datagrams[received].size = messages[received].msg_len;
-        controls[received].size = messages[received].msg_hdr.msg_controllen;
-    }
-    return received;
-}
-#endif
-
 void sj_socket_wait(const sj_udp *udp, const sj_udp *other, uint64_t max_ns)
 {
     struct pollfd watch[] = {{.fd = sj_socket_of(udp), .events = POLLIN},

@@ -48,11 +48,25 @@ int sj_socket_send(const sj_udp *udp, const sj_datagram *datagram, sj_native_add
 int sj_socket_receive(const sj_udp *udp, sj_datagram *datagram, sj_native_address *from,
                       sj_control *control);
 
-#ifdef __linux__
-/* The same for up to SJ_UDP_BURST datagrams, with a control for each. Returns how many it read. */
-size_t sj_socket_receive_burst(const sj_udp *udp, sj_datagram *datagrams, sj_native_address *from,
-                               sj_control *controls, size_t count);
-#endif
+/* Works out where a datagram goes, and leaves from. Returns the size of `to`. */
+static inline socklen_t sj_socket_address(const sj_udp *udp, const sj_datagram *datagram,
+                                          sj_native_address *to, sj_control *control)
+{
+    control->size = 0;
+    if (udp->tracks_local && datagram->local.family != SJ_FAMILY_NONE)
+        sj_control_put_source(control, &datagram->local);
+    return sj_to_native(&datagram->remote, udp->address.family, to);
+}
+
+/* The reverse, for one that has been read. */
+static inline void sj_socket_note_addresses(const sj_udp *udp, sj_datagram *datagram,
+                                            const sj_native_address *from,
+                                            const sj_control *control)
+{
+    datagram->remote = sj_from_native(from);
+    datagram->local =
+        udp->tracks_local ? sj_control_destination(control, udp->address.port) : udp->address;
+}
 
 /* The sockets are open, though `other` may be NULL, and `max_ns` is an hour at most. */
 void sj_socket_wait(const sj_udp *udp, const sj_udp *other, uint64_t max_ns);
