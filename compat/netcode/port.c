@@ -1,6 +1,7 @@
 #include "netcode/port.h"
 
 #include "base/address.h"
+#include "net/udp_burst.h"
 
 #define BATCH 8
 #define READ_ROOM 1300
@@ -149,12 +150,32 @@ static bool read_one(sj_port *port, sj_udp *udp, sj_port_handler handle, void *c
     return true;
 }
 
+static size_t read_burst(const sj_udp *udp, sj_port_handler handle, void *context)
+{
+    uint8_t data[BATCH][READ_ROOM];
+    sj_datagram datagrams[BATCH];
+    for (size_t i = 0; i < BATCH; i++)
+        datagrams[i] = (sj_datagram){.data = data[i], .size = READ_ROOM};
+    size_t count = sj_udp_receive_burst(udp, datagrams, BATCH);
+    for (size_t i = 0; i < count; i++)
+        handle(context, &datagrams[i]);
+    return count;
+}
+
+/* A burst is cheaper than single reads only if it fills, so the first few go singly. */
+static void read_socket(sj_port *port, sj_udp *udp, sj_port_handler handle, void *context)
+{
+    for (size_t read = 0, got = 1; got > 0 && read < READS_PER_UPDATE; read += got) {
+        got = read >= BATCH && read + BATCH <= READS_PER_UPDATE ? read_burst(udp, handle, context)
+                                                                : 0;
+        if (got == 0) got = read_one(port, udp, handle, context);
+    }
+}
+
 void sj_port_read(sj_port *port, sj_port_handler handle, void *context)
 {
     port->calls++;
     for (size_t family = 0; family < (port->config.overridden ? 1 : 2); family++)
-        for (int left = READS_PER_UPDATE;
-             left > 0 && read_one(port, &port->sockets[family], handle, context);)
-            left--;
+        read_socket(port, &port->sockets[family], handle, context);
     port->calls--;
 }
