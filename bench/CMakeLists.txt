@@ -7,7 +7,7 @@ endif()
 add_executable(sanjuro-bench
   main.c bits.c cipher.c counting_allocator.c loopback.c measure.c
   echo.c echo_bare.c echo_netcode.c echo_report.c echo_sanjuro.c messages.c
-  block.c bottleneck.c flood.c flood_attacker.c flood_players.c latency.c memory.c
+  block.c bottleneck.c flood.c flood_attacker.c flood_players.c latency.c memory.c refusals.c
   download.c enrol.c resident.c scenario.c traffic.c wire.c world.c)
 target_link_libraries(sanjuro-bench PRIVATE netcode_objects sanjuro_objects)
 set_target_properties(sanjuro-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -37,6 +37,7 @@ extern const bench_command bench_latency;
 extern const bench_command bench_memory;
 extern const bench_command bench_bottleneck;
 extern const bench_command bench_flood;
+extern const bench_command bench_refusals;
 /* With HAVE_MATCHER. */
 extern const bench_command bench_matcher;
 /* With HAVE_VOICE. */

@@ -18,6 +18,7 @@
 
 #define TICK (SJ_SECOND / 60)
 #define NAP (2 * SJ_MILLISECOND)
+/* About a millisecond of work, so that reading never holds a tick up for long. */
 #define READS 512
 #define MOST_SECONDS 3600
 #define MOST_TICKS ((size_t)60 * MOST_SECONDS + 1)
@@ -27,7 +28,8 @@ enum {
     PLAYERS,
     SECONDS,
     JOINS,
-    DRAIN
+    DRAIN,
+    REBIND
 };
 
 typedef struct watch {
@@ -81,18 +83,19 @@ static void report(const flood *f, watch *w, bool json)
     printf(json ? "{\"players\": %u, \"packets_per_second\": %.0f, \"loss_percent\": %.3f, "
                   "\"cut_off\": %u, \"flood_per_second\": %.0f, \"joined\": %u, "
                   "\"newcomers\": %u, \"join_ms\": %.0f, \"slowest_join_ms\": %.0f, "
-                  "\"tick_p99_ms\": %.1f, \"resident_kib\": %.0f, \"growth_kib\": %.0f}\n"
+                  "\"tick_p99_ms\": %.1f, \"ticks_per_second\": %.1f, \"resident_kib\": %.0f, "
+                  "\"growth_kib\": %.0f}\n"
                 : "%u players sent %.0f packets a second\n"
                   "  lost      %.3f%% of round trips; %u were cut off\n"
                   "  flood     %.0f datagrams a second\n"
                   "  joined    %u of %u newcomers, in %.0f ms on average and %.0f ms at worst\n"
-                  "  tick      %.1f ms of processor time at p99, out of 16.7\n"
+                  "  tick      %.1f ms of processor time at p99, out of 16.7; %.1f a second\n"
                   "  memory    %.0f KiB after a fifth of the run, then %+.0f KiB\n",
            f->players, (double)f->sent / seconds, 100 * (1 - (double)f->echoed / (double)f->sent),
            f->cut_off, (double)f->junk / seconds, f->joined, f->arrived,
            f->joined ? (double)f->join_ns / 1e6 / f->joined : 0, (double)f->slowest_join_ns / 1e6,
-           percentile(w->tick_ms, w->ticks, 99), (double)w->warm_bytes / 1024,
-           ((double)w->final_bytes - (double)w->warm_bytes) / 1024);
+           percentile(w->tick_ms, w->ticks, 99), (double)w->ticks / seconds,
+           (double)w->warm_bytes / 1024, ((double)w->final_bytes - (double)w->warm_bytes) / 1024);
 }
 
 static bool lay_wires(flood *f)
@@ -134,6 +137,7 @@ static bool run(const uint32_t *values, bool json)
                                    .protocol_id = 1,
                                    .token_lifetime_seconds = 30,
                                    .datagrams_per_receive = values[DRAIN] ? READS : 0,
+                                   .flags = values[REBIND] ? SJ_SERVER_ALLOW_REBIND : 0,
                                    .private_key = key,
                                    .bind_address = "127.0.0.1:0"};
     sj_server *server = NULL;
@@ -153,7 +157,8 @@ const bench_command bench_flood = {
     .options = {[PLAYERS] = {"--players", "who send 30 packets a second", 1000, FLOOD_MOST_PLAYERS},
                 [SECONDS] = {"--seconds", "of attack", 10, MOST_SECONDS},
                 [JOINS] = {"--joins", "a second, by players who leave again", 20, 200},
-                [DRAIN] = {"--drain", "1 to read the socket between ticks too", 1, 1}},
-    .may_be_zero = 1 << JOINS | 1 << DRAIN,
+                [DRAIN] = {"--drain", "1 to read the socket between ticks too", 1, 1},
+                [REBIND] = {"--rebind", "1 to let connections move", 0, 1}},
+    .may_be_zero = 1 << JOINS | 1 << DRAIN | 1 << REBIND,
     .run = run,
 };

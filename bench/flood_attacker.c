@@ -17,6 +17,7 @@ enum attack {
     LARGE_FORGED_PACKET,
     REPLAYED_PACKET,
     STRAY_PACKET,
+    FORGED_STRAY_PACKET,
     ATTACKS
 };
 
@@ -39,6 +40,10 @@ static bool concoct(enum attack attack, const wiretap *tap, uint64_t random, rec
         out->data[3]++;
         if (attack == LARGE_FORGED_PACKET) out->size = SJ_MAX_PAYLOAD_SIZE;
         return true;
+    case FORGED_STRAY_PACKET:
+        /* Near enough to its victim's that a server which follows clients must try it. */
+        out->data[2]++;
+        return false;
     default: return attack == REPLAYED_PACKET;
     }
 }

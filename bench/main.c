@@ -10,13 +10,14 @@
 #define EXIT_USAGE 2
 
 static const bench_command *const commands[] = {
-    &bench_echo,    &bench_compat,     &bench_messages,     &bench_block, &bench_latency,
-    &bench_memory,  &bench_bottleneck, &bench_cipher,       &bench_bits,  &bench_flood,
+    &bench_echo,    &bench_compat, &bench_messages,     &bench_block,
+    &bench_latency, &bench_memory, &bench_bottleneck,   &bench_cipher,
+    &bench_bits,    &bench_flood,  &bench_refusals,
 #ifdef HAVE_MATCHER
     &bench_matcher,
 #endif
 #ifdef HAVE_VOICE
-    &bench_voice,   &bench_radio,      &bench_mouth_to_ear,
+    &bench_voice,   &bench_radio,  &bench_mouth_to_ear,
 #endif
 };
 

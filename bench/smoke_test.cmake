@@ -27,6 +27,7 @@ if(EXISTS /proc/self/smaps_rollup)
   expect(0 "\"loss_percent\": [0-9].*\"flood_per_second\": [1-9]"
     flood --players 8 --seconds 1 --json)
 endif()
+expect(0 "\"too_large_ns\": [0-9].*\"forged_ns\": [0-9]" refusals --rounds 1 --json)
 expect(0 "\"speedup\": [0-9]" cipher --rounds 1 --json)
 expect(0 "1200 +64 +[0-9]" cipher --rounds 1)
 expect(0 "\"ratio\": [0-9]" bits --rounds 1 --json)
