@@ -18,6 +18,7 @@ void weather_choose(void)
     w->memory = strength(30);
     w->mishaps = 30 + below(250);
     w->latency = below(60) * MS;
+    if (sim.fair) *w = (weather){.mishaps = w->mishaps, .latency = w->latency};
 }
 
 /* Shorter than the timeout or, less often, longer. */
@@ -42,10 +43,20 @@ static void strike_node(node *at)
     at->clock_error += chance(500) ? step : -step;
 }
 
+/* For longer than the timeout, which nothing but keep_alive can bridge. */
+static void load_a_level(void)
+{
+    uint32_t index = chance(300) ? FIRST_MACHINE + below(sim.machine_count)
+                                 : FIRST_PLAYER + below(sim.player_count);
+    node *at = &sim.nodes[index];
+    if (sim.now < at->loading_until) return;
+    at->loading_until = spell_end() + (uint64_t)sim.timeout * SJ_SECOND;
+}
+
 static void strike_machine(machine *m)
 {
     uint32_t kind = below(8);
-    const end *victim = &m->seats[below(m->slots)].end;
+    end *victim = &m->seats[below(m->slots)].end;
     if (kind > 3 || !m->server) {
         strike_node(m->node);
     } else if (kind == 0) {
@@ -59,6 +70,7 @@ static void strike_machine(machine *m)
         sj_result result = kind == 2 ? sj_server_disconnect(m->server, victim->peer)
                                      : sj_server_close(m->server, victim->peer, 500 * MS);
         tallies[FAULT_LEAVE] += result == SJ_OK;
+        if (result == SJ_OK) victim->closing = kind != 2;
     }
 }
 
@@ -78,7 +90,7 @@ static void strike_player(player *p)
         network_readdress(p->node);
     } else if (p->end.up) {
         tallies[FAULT_LEAVE]++;
-        succeeded(sj_client_close(p->client, below(500) * MS));
+        p->end.closing = succeeded(sj_client_close(p->client, below(500) * MS));
     }
 }
 
@@ -87,6 +99,10 @@ void faults_strike(void)
     while (chance(sim.weather.replay))
         network_replay();
     if (!chance(sim.weather.mishaps)) return;
+    if (sim.fair) {
+        load_a_level();
+        return;
+    }
     if (chance(300))
         strike_machine(&sim.machines[below(sim.machine_count)]);
     else

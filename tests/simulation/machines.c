@@ -22,7 +22,7 @@ static void start(machine *m)
                                .context = m->node,
                                .log = write_log,
                                .wall_clock = wall_clock,
-                               .schema = &schema};
+                               .schema = sim.bare ? NULL : &schema};
     sj_voice_settings settings;
     sj_voice_settings_init(&settings, sizeof settings);
     settings.nearest = 0;
@@ -36,8 +36,8 @@ static void start(machine *m)
     network_forget(m->node);
     m->life++;
     m->started_at = m->earliest_start = wall_clock(m->node);
-    if (!succeeded(sj_server_create(&config, &m->server, NULL)) ||
-        !succeeded(sj_voice_router_create(&voice, &m->router, NULL)) ||
+    if (!succeeded(sj_server_create(&config, &m->server, NULL)) || sim.bare) return;
+    if (!succeeded(sj_voice_router_create(&voice, &m->router, NULL)) ||
         !succeeded(sj_voice_router_attach(m->router, m->server, VOICE, SOUND, NULL)))
         machine_stop(m);
 }
@@ -60,6 +60,8 @@ void machine_restart(machine *m)
 {
     m->started_at = wall_clock(m->node);
     if (m->started_at < m->earliest_start) m->earliest_start = m->started_at;
+    for (uint32_t slot = 0; slot < m->slots; slot++)
+        m->seats[slot].end.closing = false;
     succeeded(sj_server_start(m->server));
 }
 
@@ -77,6 +79,7 @@ static void welcome(machine *m, const sj_event *event)
     tallies[SEEN_TOKEN_UNDATABLE] += undatable;
     require(CHECK_TOKEN, !*opened_in || undatable, "token, and the server's life", number, m->life);
     *opened_in = m->life;
+    g->seatings++;
     m->seats[event->peer.slot] =
         (seat){.end = {.up = true, .server = m->server, .peer = event->peer, .grant = number},
                .player = g->player};
@@ -86,9 +89,10 @@ static void handle(machine *m, const sj_event *event)
 {
     end *at = &m->seats[event->peer.slot].end;
     if (event->kind == SJ_EVENT_MESSAGE && event->type == SOUND) speech_route(m, event);
-    if (sj_voice_router_handle(m->router, event, sim.now)) return;
+    if (m->router && sj_voice_router_handle(m->router, event, sim.now)) return;
     if (event->kind == SJ_EVENT_CONNECTED) welcome(m, event);
     if (event->kind == SJ_EVENT_DISCONNECTED) end_finish(at, event->reason);
+    if (event->kind == SJ_EVENT_PAYLOAD) end_receive_payload(at, event);
     if (event->kind != SJ_EVENT_MESSAGE) return;
     bool deferred = !sim.calm && chance(20) && sj_server_defer(m->server) == SJ_OK;
     if (!deferred) end_receive(at, event);
@@ -109,7 +113,9 @@ void machine_tick(machine *m)
         handle(m, event);
     for (uint32_t slot = 0; slot < m->slots; slot++)
         end_send(&m->seats[slot].end);
-    speech_stage(m);
-    succeeded(sj_voice_router_update(m->router, sim.now));
+    if (m->router) {
+        speech_stage(m);
+        succeeded(sj_voice_router_update(m->router, sim.now));
+    }
     succeeded(sj_server_flush(m->server));
 }

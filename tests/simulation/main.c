@@ -21,6 +21,9 @@
     "  --complete  require that every fault and check has occurred\n"                              \
     "  --verbose   print the logs of all servers and clients\n"
 
+/* Thousands of times what a seed needs, and well inside CTest's limit, which kills in silence. */
+#define HANG_SECONDS 60
+
 typedef struct options {
     uint64_t first, count;
     bool twice, complete, verbose;
@@ -42,6 +45,21 @@ static void on_crash(int number)
     raise(number);
 }
 
+/* gcc's UBSan is a library apart, which exits without calling ASan's death callback. */
+const char *__ubsan_default_options(void);
+const char *__ubsan_default_options(void)
+{
+    return "abort_on_error=1";
+}
+
+static void watch_for_a_hang(void)
+{
+#ifdef SIGALRM
+    signal(SIGALRM, on_crash);
+    alarm(HANG_SECONDS);
+#endif
+}
+
 static void watch_for_crashes(void)
 {
     signal(SIGABRT, on_crash);
@@ -52,7 +70,6 @@ static void watch_for_crashes(void)
     signal(SIGFPE, on_crash);
     signal(SIGILL, on_crash);
 #endif
-    /* A seed that hangs is ended from outside. */
     signal(SIGINT, on_crash);
     signal(SIGTERM, on_crash);
 }
@@ -113,6 +130,8 @@ int main(int argc, char **argv)
         snprintf(replay, sizeof replay, "replay it with: %.400s --first %" PRIu64 " --verbose%s\n",
                  argv[0], seed, o.twice ? " --twice" : "");
         replay_size = strlen(replay);
+        /* A replay may be held up by a debugger or a pager. */
+        if (!o.verbose) watch_for_a_hang();
         if (!passes(seed, &o)) {
             failures++;
             print_replay();

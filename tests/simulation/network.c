@@ -86,11 +86,14 @@ static sj_result send_datagram(void *context, const sj_datagram *datagram, uint6
 static sj_result receive_datagram(void *context, sj_datagram *datagram, uint64_t now)
 {
     node *at = context;
-    packet *p = at->inbox;
+    packet *p;
     (void)now;
-    if (!p || p->due > sim.now) return SJ_ERR_EMPTY;
-    at->inbox = p->next;
-    if (at->tap) at->tap(at, p);
+    for (;; free(p)) {
+        p = at->inbox;
+        if (!p || p->due > sim.now) return SJ_ERR_EMPTY;
+        at->inbox = p->next;
+        if (!at->tap || at->tap(at, p)) break;
+    }
     if (p->size < datagram->size) datagram->size = p->size;
     memcpy(datagram->data, p->data, datagram->size);
     datagram->remote = p->from;

@@ -52,7 +52,7 @@ static void start(player *p)
                                .allocator = &allocator,
                                .context = p->node,
                                .log = write_log,
-                               .schema = &schema};
+                               .schema = sim.bare ? NULL : &schema};
     network_forget(p->node);
     if (succeeded(sj_client_create(&config, &p->client, NULL))) dial(p, true);
 }
@@ -79,6 +79,8 @@ static void handle(player *p, const sj_event *event)
         speech_hear(p, event->message);
     } else if (event->kind == SJ_EVENT_MESSAGE) {
         end_receive(&p->end, event);
+    } else if (event->kind == SJ_EVENT_PAYLOAD) {
+        end_receive_payload(&p->end, event);
     }
 }
 
@@ -104,7 +106,7 @@ void player_tick(player *p)
         handle(p, event);
     if (sj_client_is_disconnected(p->client) && sim.now >= p->dial_at) dial(p, false);
     end_send(&p->end);
-    if (!sim.calm) play(p);
+    if (!sim.calm && !sim.bare) play(p);
     succeeded(sj_client_flush(p->client));
 }
 

@@ -18,6 +18,8 @@ static void populate(void)
     /* These two cost many times the rest. */
     sim.radio = chance(30);
     sim.has_town = chance(60);
+    sim.bare = chance(100);
+    sim.fair = chance(50);
     sj_key_generate(sim.key);
     for (uint32_t i = 0; i < sim.machine_count; i++) {
         machine *m = &sim.machines[i];
@@ -77,13 +79,24 @@ static bool comes_true(bool (*goal)(void), void (*tick)(void), uint64_t limit)
     return false;
 }
 
+static bool game_recovers(void)
+{
+    return require(CHECK_RECOVERY, comes_true(game_has_recovered, tick_all, RECOVERY_LIMIT),
+                   "servers and players", sim.machine_count, sim.player_count);
+}
+
+static bool town_recovers(void)
+{
+    return require(CHECK_RELAY_RECOVERY,
+                   comes_true(town_has_recovered, town_tick, RELAY_RECOVERY_LIMIT),
+                   "guests, and seconds allowed", GUESTS, RELAY_RECOVERY_LIMIT / SJ_SECOND);
+}
+
 /* Even now a connection may be about to end: by a timeout, a close, or a packet that was held. */
 static bool voice_recovers(void)
 {
     for (int attempt = 0; attempt < 3 && !sim.failed; attempt++) {
-        if (!require(CHECK_RECOVERY, comes_true(game_has_recovered, tick_all, RECOVERY_LIMIT),
-                     "servers and players", sim.machine_count, sim.player_count))
-            break;
+        if (!game_recovers()) break;
         uint32_t tokens = sim.grant_count;
         for (uint32_t i = 0; i < sim.player_count; i++)
             speech_say(&sim.players[i]);
@@ -111,12 +124,16 @@ void run_seed(uint64_t seed, bool verbose)
     }
     faults_stop();
     write_log(&sim.nodes[0], SJ_LOG_INFO, "the faults stop");
-    require(CHECK_VOICE_RECOVERY, voice_recovers(), "servers and players", sim.machine_count,
-            sim.player_count);
-    if (sim.has_town)
-        require(CHECK_RELAY_RECOVERY,
-                comes_true(town_has_recovered, town_tick, RELAY_RECOVERY_LIMIT),
-                "guests, and seconds allowed", GUESTS, RELAY_RECOVERY_LIMIT / SJ_SECOND);
+    if (sim.bare)
+        game_recovers();
+    else
+        require(CHECK_VOICE_RECOVERY, voice_recovers(), "servers and players", sim.machine_count,
+                sim.player_count);
+    if (sim.fair) require(CHECK_LOADING, sim.endings == 0, "ended and allowed", sim.endings, 0);
+    if (sim.has_town && town_recovers() && chance(300)) {
+        town_strike_again();
+        town_recovers();
+    }
 
     for (uint32_t i = 0; i < sim.player_count; i++)
         player_stop(&sim.players[i]);

@@ -67,16 +67,23 @@ typedef struct node {
     packet *inbox; /* in order of arrival */
     uint64_t mute_until, deaf_until, stalled_until, loading_until;
     int64_t clock_error; /* in seconds */
-    /* Sees each datagram as it is read. */
-    void (*tap)(const struct node *at, const packet *arrived);
+    /* Sees each datagram as it is read, and loses it by giving false. */
+    bool (*tap)(const struct node *at, const packet *arrived);
 } node;
+
+/* The reliable messages of one end, once its connection is over. */
+typedef struct account {
+    bool settled, orderly;
+    uint32_t sent[STATE], received[STATE];
+} account;
 
 /* What a token stands for. Its number travels as user data. */
 typedef struct grant {
     uint64_t issued_at;
-    uint32_t player, connections;
+    uint32_t player, connections, seatings;
     uint32_t opened_in[MOST_MACHINES]; /* a machine's `life`, or 0 */
     bool presented_again;
+    account accounts[2]; /* the server's, then the client's */
 } grant;
 
 /* One end of one connection. */
@@ -89,6 +96,7 @@ typedef struct end {
     uint32_t sent[STATE + 1], received[STATE];
     uint8_t seen[MOST_UNRELIABLE / 8];
     bool probed, heard_in_calm;
+    bool closing; /* in good order, and nothing has cut that short */
 } end;
 
 typedef struct spot {
@@ -143,10 +151,13 @@ extern struct simulation {
     uint64_t seed, random, digest;
     uint64_t now, tick;
     bool verbose, failed, calm, radio, has_town;
+    bool bare; /* no schema */
+    bool fair; /* no fault but loading */
     weather weather;
     int32_t timeout;
     uint8_t key[SJ_KEY_SIZE];
     size_t live_bytes;
+    uint32_t endings; /* of connections, at either end */
     uint32_t machine_count, player_count, grant_count, frame_count;
     node nodes[NODES];
     packet *archive[ARCHIVE_SIZE];
@@ -182,6 +193,7 @@ bool node_runs(const node *at);
 extern const sj_schema schema;
 void end_send(end *from);
 void end_receive(end *at, const sj_event *event);
+void end_receive_payload(end *at, const sj_event *event);
 void end_finish(end *at, sj_reason reason);
 bool ends_agree(const end *a, const end *b);
 
@@ -210,6 +222,8 @@ void town_open(void);
 void town_close(void);
 void town_tick(void);
 void town_strike(void);
+/* Once all is well: a guest crashes, and the link is never told that their session ended. */
+void town_strike_again(void);
 bool town_has_recovered(void);
 
 /* faults.c */

@@ -22,6 +22,7 @@
     X(FAULT_CLOCK, "fault: wall clock stepped")                                                    \
     X(FAULT_STALL, "fault: tick missed in a stall")                                                \
     X(FAULT_LOADING, "fault: tick spent loading a level")                                          \
+    X(FAULT_NEWS_LOST, "fault: link never heard that a session had ended")                         \
     X(FAULT_NAT, "fault: NAT address changed")                                                     \
     X(FAULT_MEMORY, "fault: allocation failed")                                                    \
     X(FAULT_OLD_TOKEN, "fault: used token presented again")                                        \
@@ -39,6 +40,9 @@
     X(CHECK_ONCE, "check: unreliable message is no repeat")                                        \
     X(CHECK_INTACT, "check: message is as it was sent")                                            \
     X(CHECK_BLOCK, "check: block is as it was sent")                                               \
+    X(CHECK_PAYLOAD, "check: bare payload is as it was sent")                                      \
+    X(CHECK_CLOSE, "check: orderly close delivered all reliable data")                             \
+    X(CHECK_LOADING, "check: loading alone ends no connection")                                    \
     X(CHECK_ENDING, "check: connection ends for an honest reason")                                 \
     X(CHECK_TOKEN, "check: token opens one connection on a server")                                \
     X(CHECK_RANGE, "check: voice is heard only in range")                                          \

@@ -2,6 +2,7 @@
 #include "simulation.h"
 
 #include "voice/client/voice_client.h"
+#include "voice/secure/signature.h"
 
 #include <string.h>
 
@@ -28,7 +29,7 @@ static const char *name_of(int index, char text[SJ_ADDRESS_TEXT_SIZE])
 }
 
 /* Opens what a guest is sent with a copy of their cipher, which spares decoding it. */
-static void listen_in(const node *at, const packet *arrived)
+static bool listen_in(const node *at, const packet *arrived)
 {
     uint32_t index = (uint32_t)(at - sim.nodes) - FIRST_GUEST;
     guest *g = &town.guests[index];
@@ -39,11 +40,27 @@ static void listen_in(const node *at, const packet *arrived)
         sj_envelope_open(&cipher, arrived->data, arrived->size, plain) != SJ_OPENED ||
         !sj_wire_read(plain, arrived->size - SJ_ENVELOPE_OVERHEAD, &wire) ||
         wire.tag != SJ_TAG_NEARBY)
-        return;
+        return true;
     uint32_t label = canned_label(&wire), speaker = label / 2;
     require(CHECK_RELAY_RANGE, speaker == (index ^ 1) && wire.player == speaker,
             "listener and speaker", index, speaker);
     if (label % 2) g->heard_in_calm = true;
+    return true;
+}
+
+/*
+ * The relay says only once that a session has ended. If that is lost, the guest gets back in by
+ * nothing but the relay's request for a token.
+ */
+static bool lose_news(const node *at, const packet *arrived)
+{
+    sj_wire wire;
+    (void)at;
+    bool lost = arrived->size > SJ_SIGNATURE_SIZE &&
+                sj_wire_read(arrived->data, arrived->size - SJ_SIGNATURE_SIZE, &wire) &&
+                wire.tag == SJ_TAG_STATUS && wire.status.event == SJ_STATUS_SESSION && !wire.value;
+    tallies[FAULT_NEWS_LOST] += lost;
+    return !lost;
 }
 
 /* Seals a canned frame as the client would seal one from its microphone. */
@@ -151,10 +168,25 @@ void town_tick(void)
         run_guest(i);
 }
 
+static void crash_guest(uint32_t index)
+{
+    guest *g = &town.guests[index];
+    tallies[FAULT_CLIENT_CRASH]++;
+    sim.nodes[FIRST_GUEST + index].mute_until = sim.now + 1;
+    sj_voice_client_destroy(g->client);
+    g->client = NULL;
+    g->heard_in_calm = false;
+}
+
+void town_strike_again(void)
+{
+    sim.nodes[LINK].tap = lose_news;
+    crash_guest(below(GUESTS));
+}
+
 void town_strike(void)
 {
     uint32_t index = below(GUESTS), kind = below(4);
-    node *at = &sim.nodes[FIRST_GUEST + index];
     if (kind == 0 && town.relay) {
         tallies[FAULT_RELAY_CRASH]++;
         sj_voice_relay_destroy(town.relay);
@@ -167,13 +199,10 @@ void town_strike(void)
         for (uint32_t i = 0; i < GUESTS; i++)
             town.guests[i].admitted = false;
     } else if (kind == 2 && town.guests[index].client) {
-        tallies[FAULT_CLIENT_CRASH]++;
-        at->mute_until = sim.now + 1;
-        sj_voice_client_destroy(town.guests[index].client);
-        town.guests[index].client = NULL;
+        crash_guest(index);
     } else if (kind == 3) {
         tallies[FAULT_NAT]++;
-        network_readdress(at);
+        network_readdress(&sim.nodes[FIRST_GUEST + index]);
         town.guests[index].admitted = false;
     }
 }

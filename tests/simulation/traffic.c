@@ -1,6 +1,7 @@
 /* The game's messages. Each one's bytes follow from its number, so the receiver can check them. */
 #include "simulation.h"
 
+#include "base/bytes.h"
 #include "base/random.h"
 
 #include <string.h>
@@ -68,13 +69,33 @@ static void compose(contents *c, uint32_t token, bool to_server, uint32_t channe
     fill(c->block, c->block_size, &state);
 }
 
+/* With no schema, a packet is a note's number and as much of its text as fits. */
+static size_t flatten(const note *n, uint8_t payload[SJ_MAX_PAYLOAD_SIZE])
+{
+    size_t size = n->size < SJ_MAX_PAYLOAD_SIZE - 4 ? n->size : SJ_MAX_PAYLOAD_SIZE - 4;
+    sj_store32(payload, n->number);
+    memcpy(payload + 4, n->text, size);
+    return 4 + size;
+}
+
+static sj_result send_payload(const end *from, const note *n)
+{
+    uint8_t payload[SJ_MAX_PAYLOAD_SIZE];
+    size_t size = flatten(n, payload);
+    return from->client ? sj_client_send_payload(from->client, payload, size)
+                        : sj_server_send_payload(from->server, from->peer, payload, size);
+}
+
 static bool send_next(end *from, uint32_t channel)
 {
+    if (sim.bare) channel = STATE;
     if (channel == STATE && from->sent[STATE] == MOST_UNRELIABLE) return false;
     contents c;
     compose(&c, from->grant, from->client != NULL, channel, from->sent[channel]);
     sj_result result;
-    if (from->client && c.block_size)
+    if (sim.bare)
+        result = send_payload(from, &c.note);
+    else if (from->client && c.block_size)
         result =
             sj_client_send_block(from->client, channel, PARCEL, &c.note, c.block, c.block_size);
     else if (from->client)
@@ -104,6 +125,31 @@ void end_send(end *from)
         burst--;
 }
 
+static void receive_once(end *at, uint32_t number)
+{
+    if (!require(CHECK_ONCE, number < MOST_UNRELIABLE && !(at->seen[number / 8] >> number % 8 & 1),
+                 "token and message", at->grant, number))
+        return;
+    at->seen[number / 8] |= (uint8_t)(1U << number % 8);
+    at->heard_in_calm = sim.calm;
+}
+
+void end_receive_payload(end *at, const sj_event *event)
+{
+    if (!require(CHECK_PAYLOAD, at->up && event->size >= 4, "connected, and size", at->up,
+                 event->size))
+        return;
+    uint32_t number = sj_load32(event->data);
+    uint8_t payload[SJ_MAX_PAYLOAD_SIZE];
+    contents c;
+    digest(number);
+    receive_once(at, number);
+    compose(&c, at->grant, !at->client, STATE, number);
+    size_t size = flatten(&c.note, payload);
+    require(CHECK_PAYLOAD, event->size == size && !memcmp(event->data, payload, size),
+            "token and payload", at->grant, number);
+}
+
 void end_receive(end *at, const sj_event *event)
 {
     const note *got = event->message;
@@ -116,11 +162,8 @@ void end_receive(end *at, const sj_event *event)
         require(CHECK_ORDER, number == at->received[channel] && event->sequence == number,
                 "expected and got", at->received[channel], number);
         at->received[channel]++;
-    } else if (require(CHECK_ONCE,
-                       number < MOST_UNRELIABLE && !(at->seen[number / 8] >> number % 8 & 1),
-                       "token and message", at->grant, number)) {
-        at->seen[number / 8] |= (uint8_t)(1U << number % 8);
-        at->heard_in_calm = sim.calm;
+    } else {
+        receive_once(at, number);
     }
     contents c;
     compose(&c, at->grant, !at->client, channel, number);
@@ -132,6 +175,29 @@ void end_receive(end *at, const sj_event *event)
                 "channel and message", channel, number);
 }
 
+static void check_close(const account *closer, const account *other)
+{
+    if (!closer->orderly || !other->settled) return;
+    for (uint32_t channel = 0; channel < STATE; channel++)
+        if (closer->sent[channel])
+            require(CHECK_CLOSE, other->received[channel] == closer->sent[channel],
+                    "sent and received", closer->sent[channel], other->received[channel]);
+}
+
+/* Either end may be the first to learn that it is over. */
+static void settle(const end *at, sj_reason reason)
+{
+    grant *g = &sim.grants[at->grant];
+    account *own = &g->accounts[at->client != NULL], *other = &g->accounts[at->client == NULL];
+    *own = (account){.settled = true, .orderly = at->closing && reason == SJ_REASON_CLOSED};
+    memcpy(own->sent, at->sent, sizeof own->sent);
+    memcpy(own->received, at->received, sizeof own->received);
+    /* A token that got a seat twice has no one other end. */
+    if (g->seatings != 1) return;
+    check_close(own, other);
+    check_close(other, own);
+}
+
 void end_finish(end *at, sj_reason reason)
 {
     bool blames_peer = reason == SJ_REASON_MALFORMED_PACKET || reason == SJ_REASON_BAD_MESSAGE ||
@@ -140,6 +206,8 @@ void end_finish(end *at, sj_reason reason)
     require(CHECK_ENDING, !blames_peer, "token and reason", at->grant, reason);
     tallies[SEEN_TIMEOUT] += reason == SJ_REASON_TIMED_OUT;
     tallies[SEEN_REJOIN] += reason == SJ_REASON_REPLACED;
+    sim.endings += at->up;
+    if (at->up) settle(at, reason);
     at->up = false;
 }
 
