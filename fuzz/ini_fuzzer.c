@@ -1,9 +1,20 @@
-/* voice.ini and voicechat.ini. Whatever a file says, the settings are usable and can be saved. */
+/*
+ * The voice programs' files. Whatever voice.ini or voicechat.ini says, the settings are usable and
+ * can be saved; whatever a WAV file holds, its samples are in range and the same when repeated.
+ */
 #include "harness.h"
 
 #include "../apps/voice/ini/client_ini.h"
 #include "../apps/voice/ini/relay_ini.h"
+#include "../apps/voice/wav.h"
 #include "voice/scene/settings.h"
+
+enum {
+    CLIENT_INI,
+    RELAY_INI,
+    WAV,
+    KINDS
+};
 
 typedef struct page {
     char text[16384];
@@ -49,6 +60,33 @@ static void rewrite(bool for_relay, page *in, page *out)
     if (source.file) fclose(source.file);
 }
 
+/* It reads standard input and complains on standard error, so both are swapped meanwhile. */
+static void play(page *in)
+{
+    static float samples[2][sizeof in->text];
+    char complaint[256] = "";
+    FILE *real_input = stdin, *real_errors = stderr;
+    FILE *input = fmemopen(in->text, in->size, "rb");
+    FILE *errors = fmemopen(complaint, sizeof complaint, "w");
+    struct wav_reader wav;
+    CHECK(input && errors);
+    stdin = input;
+    stderr = errors;
+    bool opened = wav_open(&wav, "-");
+    stdin = real_input;
+    stderr = real_errors;
+    fclose(errors);
+    CHECK(opened == !*complaint);
+    if (opened) {
+        size_t count = wav_read(&wav, samples[0], in->size);
+        CHECK(wav.rate >= 8000 && wav.rate <= 192000 && count < in->size);
+        CHECK(wav_rewind(&wav) && wav_read(&wav, samples[1], in->size) == count);
+        for (size_t i = 0; i < count; i++)
+            CHECK(samples[0][i] >= -1 && samples[0][i] <= 1 && samples[0][i] == samples[1][i]);
+    }
+    wav_close(&wav);
+}
+
 void fuzz_run(void)
 {
     static page given, saved, saved_again;
@@ -56,8 +94,12 @@ void fuzz_run(void)
     fuzz_next(&step);
     given.size = step.size < sizeof given.text ? step.size : sizeof given.text;
     memcpy(given.text, step.data, given.size);
-    rewrite(step.op % 2, &given, &saved);
-    rewrite(step.op % 2, &saved, &saved_again);
+    if (step.op % KINDS == WAV) {
+        if (given.size) play(&given);
+        return;
+    }
+    rewrite(step.op % KINDS == RELAY_INI, &given, &saved);
+    rewrite(step.op % KINDS == RELAY_INI, &saved, &saved_again);
     CHECK(strcmp(saved.text, saved_again.text) == 0);
 }
 
@@ -69,6 +111,14 @@ void fuzz_write_seeds(void)
         seed_begin(for_relay ? "relay" : "client");
         seed_step(for_relay, 0, defaults.text, defaults.size);
     }
+    seed_begin("wav-pcm");
+    SEED(WAV, 0,
+         "RIFF....WAVEfmt \x10\0\0\0\1\0\2\0\x40\x1f\0\0......\x10\0"
+         "LIST\1\0\0\0..data\x08\0\0\0\xff\x7f\xff\x7f\0\x80\0\x80");
+    seed_begin("wav-float"); /* extensible, with a NaN and a 2 */
+    SEED(WAV, 0,
+         "RIFF....WAVEfmt \x1a\0\0\0\xfe\xff\1\0\x80\xbb\0\0......\x20\0........\3\0"
+         "data\0\0\0\0\0\0\xc0\x7f\0\0\0\x40");
     seed_begin("utf16");
     SEED(0, 0,
          "\xff\xfe"

@@ -1,6 +1,7 @@
 /* Keys and tokens as text, and a token's two parts: the private one behind its cipher. */
 #include "harness.h"
 
+#include "../plugins/samp/client/token_packet.h"
 #include "base/bytes.h"
 #include "session/token.h"
 
@@ -12,6 +13,7 @@ enum {
     KEY_TEXT,
     TOKEN_TEXT,
     VOICE_TEXT,
+    SAMP_PACKET,
     PUBLIC_PART,
     PRIVATE_PART,
     OPS
@@ -64,6 +66,16 @@ static void check_voice_text(const fuzz_step *step)
         fuzz_check_error(&error);
     }
     CHECK(memcmp(&token, &again, sizeof token) == 0);
+}
+
+static void check_samp_packet(const fuzz_step *step)
+{
+    sj_voice_token token;
+    if (!token_packet_read(step->data, step->size, &token)) return;
+    CHECK(step->data[0] == 220 && step->size <= 36);
+    CHECK(memcmp(token.secret, step->data + 3, sizeof token.secret) == 0);
+    CHECK(token.kind == (step->size == 36 ? step->data[35] : SJ_VOICE_TOKEN_CLEAR));
+    CHECK(token.kind <= SJ_VOICE_TOKEN_PRIVATE);
 }
 
 static void check_route(const sj_token_route *route, const sj_token_route *again)
@@ -125,6 +137,7 @@ void fuzz_run(void)
     case KEY_TEXT: check_text(&step, SJ_KEY_SIZE, sj_key_decode); break;
     case TOKEN_TEXT: check_text(&step, SJ_TOKEN_SIZE, sj_token_decode); break;
     case VOICE_TEXT: check_voice_text(&step); break;
+    case SAMP_PACKET: check_samp_packet(&step); break;
     case PUBLIC_PART: check_public_part(&step); break;
     default: check_private_part(&step);
     }
@@ -152,6 +165,10 @@ void fuzz_write_seeds(void)
     SEED(KEY_TEXT, 0, "\xff\xfe");
     for (const char *at = text; *at; at++)
         seed_more((char[]){*at, 0}, 2);
+    seed_begin("samp");
+    SEED(SAMP_PACKET, 0, "\xdc\1\0");
+    seed_more(key, SJ_VOICE_SECRET_SIZE);
+    seed_more("\1", 1);
     seed_begin("voice");
     SEED(VOICE_TEXT, 0, "2.1:");
     seed_more(text, strlen(text));
