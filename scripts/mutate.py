@@ -19,6 +19,7 @@ class Mutation(NamedTuple):
     wrong: str
     program: str
     test: str
+    also: tuple[str, str] | None = None  # a second right and wrong, in the same file
 
 
 MUTATIONS = [
@@ -56,6 +57,15 @@ MUTATIONS = [
     Mutation("an old packet moves a connection", "src/session/rebind.c",
              "packet->sequence > slot->replay.newest &&", "packet->sequence != 0 ||",
              "host_rebind", "only_an_authentic_packet_that_is_the_newest_yet_moves_it"),
+    Mutation("a connection moves without authentication", "src/session/rebind.c",
+             "sj_aead_open(job, 1);", "job->authentic = true;",
+             "host_rebind", "only_an_authentic_packet_that_is_the_newest_yet_moves_it"),
+    Mutation("a rejoin evicts before the challenge", "src/session/handshake.c",
+             "if (drop == SJ_DROP_NONE) drop = challenge(",
+             "if (drop == SJ_DROP_NONE && former != SJ_NO_ID)\n"
+             "    sj_session_server_disconnect(server, former, SJ_REASON_REPLACED);\n"
+             "if (drop == SJ_DROP_NONE) drop = challenge(",
+             "host_rejoin", "nobody_is_evicted_before_the_challenge_is_answered"),
     Mutation("an older token evicts", "src/session/handshake.c",
              "replaceable && expires_at > slot->token_expires_at", "replaceable",
              "host_rejoin", "a_token_that_is_no_newer_never_evicts"),
@@ -72,9 +82,14 @@ MUTATIONS = [
              "contents->route.keys = token->route.keys;",
              "host_nonces", "tokens_minted_from_one_config_share_no_nonce_or_key"),
     Mutation("a relay session has one key for both directions", "src/voice/secure/exchange.c",
-             "crypto_kx_server_session_keys(cipher->receive_key, cipher->send_key,",
-             "crypto_kx_server_session_keys(cipher->receive_key, cipher->receive_key,",
-             "voice_relay_vectors", "keys_envelopes_and_replays_match_the_vectors"),
+             "client_key) == 0;",
+             "client_key) == 0 &&\n"
+             "memcpy(cipher->send_key, cipher->receive_key, sizeof cipher->send_key);",
+             "voice_relay_vectors", "keys_envelopes_and_replays_match_the_vectors",
+             # The client agrees, so that sessions still work.
+             also=("relay_key) == 0;",
+                   "relay_key) == 0 &&\n"
+                   "memcpy(cipher->receive_key, cipher->send_key, sizeof cipher->send_key);")),
 ]
 
 
@@ -103,12 +118,14 @@ def verdict(build: Path, mutation: Mutation) -> str:
 def try_mutation(source: Path, build: Path, mutation: Mutation) -> str:
     """Gives what is wrong, or nothing."""
     path = source / mutation.file
-    text = path.read_text()
-    if text.count(mutation.right) != 1:
-        return f"{mutation.file} no longer has exactly one '{mutation.right}'"
+    text = mutant = path.read_text()
+    for right, wrong in filter(None, [(mutation.right, mutation.wrong), mutation.also]):
+        if text.count(right) != 1:
+            return f"{mutation.file} no longer has exactly one '{right}'"
+        mutant = mutant.replace(right, wrong)
     if verdict(build, mutation) != "OK":
         return f"{mutation.test} does not pass even with the rule"
-    path.write_text(text.replace(mutation.right, mutation.wrong))
+    path.write_text(mutant)
     try:
         return "" if verdict(build, mutation) == "FAILED" else f"{mutation.test} did not fail"
     finally:
