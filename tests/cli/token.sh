@@ -19,6 +19,16 @@ test_standard_output_gets_one_line_of_base64() {
     equal $(($(base64 -d <out | wc -c))) 2048
 }
 
+# As several matchers would, which share a config and nothing else.
+test_separate_runs_share_no_part_of_a_nonce() {
+    local run
+    for run in 1 2 3; do
+        mint 1 --issued-at 1000000000
+        od -A n -v -t x8 -j 37 -N 24 1.token | xargs -n 1 >"$run.words"
+    done
+    equal $(($(sort -u {1,2,3}.words | wc -l))) 9
+}
+
 test_the_defaults_are_30_and_10_seconds() {
     mint 1 --issued-at 1000000000
     expect 1 sanjuro inspect 1.token

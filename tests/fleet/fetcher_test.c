@@ -173,6 +173,37 @@ static void an_endless_head_or_body_is_cut_off(void **state)
     }
 }
 
+static void a_reply_may_have_32_kib_with_its_head_and_not_a_byte_more(void **state)
+{
+    static char reply[32 * 1024 + 2];
+    (void)state;
+    for (size_t extra = 0; extra < 2; extra++) {
+        size_t used = (size_t)snprintf(reply, sizeof reply, "HTTP/1.1 200 X\r\n\r\n%s", t.grant);
+        memset(reply + used, ' ', 32 * 1024 + extra - used);
+        begin(1, (sj_fleet_request){0});
+        take(&t.first);
+        desk_write(&t.first, reply);
+        desk_hang_up(&t.first);
+        assert_int_equal(outcome(), extra ? SJ_FLEET_BAD_REPLY : SJ_FLEET_TOKEN);
+    }
+    assert_holds(t.error.message, "too large");
+}
+
+static void the_eighth_matcher_is_reached_and_a_ninth_is_refused(void **state)
+{
+    const char *urls[9];
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(urls); i++)
+        urls[i] = i == 7 ? t.second.url : t.first.url;
+    assert_result(create((sj_fleet_matchers){.url_count = 9, .urls = urls}), SJ_ERR_CONFIG);
+    assert_holds(t.error.message, "urls: there must be 1 to 8");
+    assert_ok(create((sj_fleet_matchers){.url_count = 8, .urls = urls}));
+    assert_ok(start((sj_fleet_request){0}));
+    for (int i = 0; i < 7; i++)
+        answer(&t.first, 404, "", "");
+    assert_granted_by(&t.second);
+}
+
 static void a_matcher_that_fails_is_passed_over_at_once_and_for_good(void **state)
 {
     static const char *const replies[] = {"", "not HTTP\r\n", "HTTP/1.1 502 X\r\n\r\n",
@@ -337,6 +368,8 @@ int main(void)
         TEST(each_kind_of_caller_sends_its_own_fields),
         TEST(an_answer_that_would_not_change_ends_it_with_the_cause),
         TEST(an_endless_head_or_body_is_cut_off),
+        TEST(a_reply_may_have_32_kib_with_its_head_and_not_a_byte_more),
+        TEST(the_eighth_matcher_is_reached_and_a_ninth_is_refused),
         TEST(a_matcher_that_fails_is_passed_over_at_once_and_for_good),
         TEST(a_stalled_reply_is_given_up_by_the_callers_clock),
         TEST(pauses_grow_until_the_deadline_and_the_matchers_cause_is_kept),

@@ -110,6 +110,29 @@ test_bad_files_are_named_with_the_cause() {
     complains 1 '2048 bits' "${start[@]}" --jwt-public-key weak.pem
 }
 
+test_keys_are_taken_up_to_their_limits_and_no_further() {
+    local start=(sanjuro matcher "${game[@]}" --listen 127.0.0.1:0 --duration 1ms)
+    printf 'fifteen-letters\n' >keys
+    complains 1 'keys:1: .*16 characters' "${start[@]}" --api-key keys
+    printf 'sixteen-bytes-%s\n' {10..26} >keys
+    complains 1 'keys: has more than 16 API keys' "${start[@]}" --api-key keys
+
+    certify login
+    openssl pkey -in tls.key -pubout -out one.pem
+    cat one.pem{,,,,,,,} >eight.pem
+    cat one.pem eight.pem >nine.pem
+    echo 'a secret of thirty-two bytes or more' >secret
+    start+=(--jwt-public-key)
+    complains 1 'more than 8 JWT keys' "${start[@]}" nine.pem
+    complains 1 'more than 8 JWT keys' "${start[@]}" eight.pem --jwt-secret secret
+
+    head -n 16 keys >sixteen
+    listen matcher sanjuro matcher --listen 127.0.0.1:0 "${game[@]}" --api-key sixteen \
+        --jwt-public-key eight.pem --server 127.0.0.1:40000
+    answers 200 /v1/tokens -H 'X-API-Key: sixteen-bytes-25' -d '{"client_id":7}'
+    answers 401 /v1/tokens -H 'X-API-Key: sixteen-bytes-26' -d '{"client_id":7}'
+}
+
 test_no_reply_may_be_cached_and_each_has_the_headers_of_its_status() {
     matcher
     answers 200 /v1/tokens "${order[@]}"

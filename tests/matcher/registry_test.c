@@ -239,6 +239,33 @@ static void many_threads_sell_each_seat_once(void **state)
     assert_string_equal(listing(store), "a0+100/100 b0+250/250 c0+400/400");
 }
 
+static sj_result report_number(unsigned number, uint64_t lasts_ms)
+{
+    struct heartbeat heartbeat = heartbeat_of('a', 1, 0);
+    heartbeat.lasts_ms = lasts_ms;
+    snprintf(heartbeat.server.addresses.items[0], SJ_ADDRESS_TEXT_SIZE, "%u.%u.0.1:1",
+             1 + number % 100, number / 100);
+    return store->registry->report(store->registry, &heartbeat, store->now_ms);
+}
+
+static void ten_thousand_servers_are_taken_and_another_only_when_one_lapses(void **state)
+{
+    (void)state;
+    assert_int_equal(report_number(0, 1), SJ_OK);
+    /* Most go straight into the set that Redis counts, which spares a second of round trips. */
+    if (redis.pid)
+        redis_do(&redis, "EVAL %s 0",
+                 "local alive = redis.call('KEYS', '*alive')[1] "
+                 "for i = 1, 9989 do redis.call('ZADD', alive, 1e15, i) end return 0");
+    for (unsigned i = redis.pid ? 9990 : 1; i < 10000; i++)
+        assert_int_equal(report_number(i, SERVER_LASTS), SJ_OK);
+    assert_int_equal(report_number(10000, SERVER_LASTS), SJ_ERR_FULL);
+    assert_int_equal(report_number(9999, SERVER_LASTS), SJ_OK);
+    store->now_ms++;
+    assert_int_equal(report_number(10000, SERVER_LASTS), SJ_OK);
+    assert_int_equal(report_number(10001, SERVER_LASTS), SJ_ERR_FULL);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, open_empty, close_store)
 
 int main(int count, char **words)
@@ -257,6 +284,7 @@ int main(int count, char **words)
         TEST(one_heartbeat_can_bring_two_thousand_arrivals),
         TEST(an_overtaken_heartbeat_changes_nothing),
         TEST(many_threads_sell_each_seat_once),
+        TEST(ten_thousand_servers_are_taken_and_another_only_when_one_lapses),
     };
     if (sodium_init() < 0) return 1;
     enter_scratch();

@@ -108,16 +108,20 @@ static void block_of_more_pieces_than_16_bits_can_count_arrives(void **state)
     check_huge_block(*state, 70000 * 100, 100);
 }
 
-static void one_byte_block_every_tick_keeps_up_or_pushes_back(void **state)
+static void one_byte_blocks_go_one_a_round_trip_and_push_back(void **state)
 {
     test_end *from = game_start_on(*state, SCHEMA({.send_queue_size = 32}),
                                    (sj_conditions){.latency_ns = 50 * MS});
+    uint32_t refused = 0;
     for (int tick = 0; tick < 300; tick++) {
-        sj_result result = end_try(from, 0, BLOCK, 1);
-        if (result != SJ_ERR_FULL) assert_ok(result);
+        bool is_full = end_status(from, 0).pending == 32;
+        assert_result(end_try(from, 0, BLOCK, 1), is_full ? SJ_ERR_FULL : SJ_OK);
+        refused += is_full;
         game_step(*state);
     }
-    assert_true(from->sent[0] > 60);
+    /* The wire has one block in flight on a channel, and a round trip here is up to 8 ticks. */
+    assert_in_range(from->far->received[0], 300 / 8, 300 / 6);
+    assert_true(refused > 200);
     game_deliver(*state, from, 6 * SJ_SECOND);
 }
 
@@ -144,7 +148,7 @@ int main(void)
         BOTH_ROLES(claim_of_a_huge_block_takes_only_the_memory_of_what_arrived),
         GAME_TEST(block_of_64_mib_arrives_and_its_memory_is_returned),
         GAME_TEST(block_of_more_pieces_than_16_bits_can_count_arrives),
-        BOTH_ROLES(one_byte_block_every_tick_keeps_up_or_pushes_back),
+        BOTH_ROLES(one_byte_blocks_go_one_a_round_trip_and_push_back),
         BOTH_ROLES(leaving_in_the_middle_of_a_block_delivers_none_of_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -60,6 +60,36 @@ static void parts_of_packets_that_never_complete_do_not_pile_up(void **state)
     assert_in_range(heap->live_bytes, 0, settled + 16384);
 }
 
+/* Only one is ever open, so no cap pushes it out; and it is too large to be kept as a spare. */
+static void part_of_a_packet_is_released_once_64_later_ones_have_come(void **state)
+{
+    static const uint16_t starts[] = {0, 65536 - 30};
+    const size_t size = 20 * 1024;
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        sj_schema schema = SCHEMA(RELIABLE);
+        schema.max_packet_size = 32 * 1024;
+        stand_in *peer = stand_in_start(*state, schema);
+        const test_heap *heap = &peer->puppet.target->heap;
+        /* In strides, since half the range ahead would count as behind. */
+        while (peer->sent_count < starts[i]) {
+            peer->sent_count += 16384;
+            if (peer->sent_count >= starts[i]) peer->sent_count = starts[i] - 1U;
+            stand_in_send(peer, &(packer){.bits = 8});
+            game_step(*state);
+        }
+        size_t before = heap->live_bytes;
+        uint8_t fragment[5 + 1024] = {1, 0, 0, 1, (uint8_t)(size / 1024 - 1)};
+        wire_store(fragment + 1, 2, peer->sent_count++);
+        stand_in_send_raw(peer, fragment, sizeof fragment);
+        for (int later = 1; later <= 64; later++) {
+            stand_in_send(peer, &(packer){.bits = 8});
+            game_step(*state);
+            assert_int_equal(heap->live_bytes >= before + size, later < 64);
+        }
+        assert_true(end_is_connected(peer->end->far));
+    }
+}
+
 static void send_at_second_try(test_end *end, uint32_t channel, uint32_t type, uint32_t size)
 {
     sj_result first = end_try(end, channel, type, size);
@@ -155,6 +185,7 @@ int main(void)
         GAME_TEST(steady_traffic_allocates_nothing),
         GAME_TEST(idle_client_costs_a_server_little_and_a_burst_is_given_back),
         BOTH_ROLES(parts_of_packets_that_never_complete_do_not_pile_up),
+        BOTH_ROLES(part_of_a_packet_is_released_once_64_later_ones_have_come),
         BOTH_ROLES(any_one_allocation_may_fail_without_losing_reliable_data),
         BOTH_ROLES(any_one_allocation_may_fail_on_the_way_to_a_connection),
         BOTH_ROLES(end_with_no_memory_at_all_stays_connected_and_catches_up),

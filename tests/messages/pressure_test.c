@@ -30,6 +30,42 @@ static void queue_is_also_full_by_its_bytes_but_always_takes_one(void **state)
     game_deliver(*state, from, SJ_SECOND);
 }
 
+static void batch_of_large_messages_fits_just_while_it_is_below_room_bytes(void **state)
+{
+    /* Of a block, beside its own bytes: the type, the number and, if unreliable, the length. */
+    static const struct {
+        uint32_t kind, overhead;
+    } rows[] = {{SJ_RELIABLE, 5}, {SJ_UNRELIABLE, 7}};
+    for (size_t i = 0; i < 2 * COUNT_OF(rows); i++) {
+        uint32_t overhead = rows[i / 2].overhead, spare = i % 2;
+        test_end *from =
+            game_start(*state, SCHEMA({.kind = rows[i / 2].kind, .send_queue_bytes = 10000}));
+        assert_int_equal(end_status(from, 0).room_bytes, 10000);
+        end_send(from, 0, BLOCK, 1000 - overhead, 1);
+        assert_int_equal(end_status(from, 0).room_bytes, 9000);
+
+        end_send(from, 0, BLOCK, 3000 - overhead, 2);
+        end_send(from, 0, BLOCK, 3000 - overhead - spare, 1);
+        assert_int_equal(end_status(from, 0).room_bytes, spare);
+        assert_result(end_try(from, 0, BLOCK, 3000), spare ? SJ_OK : SJ_ERR_FULL);
+        assert_result(end_try(from, 0, PING, 0), SJ_ERR_FULL);
+
+        game_run(*state, SJ_SECOND);
+        assert_int_equal(from->far->received[0], 4 + spare);
+        assert_int_equal(end_status(from, 0).room_bytes, 10000);
+    }
+}
+
+static void no_bytes_are_offered_when_the_count_is_used_up(void **state)
+{
+    test_end *from = game_start(*state, SCHEMA({.send_queue_size = 4}));
+    end_send(from, 0, NOTE, 1000, 3);
+    assert_true(end_status(from, 0).room == 1 && end_status(from, 0).room_bytes > 100000);
+    end_send(from, 0, NOTE, 1000, 1);
+    assert_int_equal(end_status(from, 0).room_bytes, 0);
+    assert_result(end_try(from, 0, NOTE, 1000), SJ_ERR_FULL);
+}
+
 static void reader_that_stops_polling_slows_its_sender_and_loses_nothing(void **state)
 {
     test_end *from = game_start(*state, SCHEMA(RELIABLE)), *to = from->far;
@@ -168,6 +204,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BOTH_ROLES(full_queue_is_a_result_and_a_retry_leaves_no_gap),
         BOTH_ROLES(queue_is_also_full_by_its_bytes_but_always_takes_one),
+        BOTH_ROLES(batch_of_large_messages_fits_just_while_it_is_below_room_bytes),
+        BOTH_ROLES(no_bytes_are_offered_when_the_count_is_used_up),
         BOTH_ROLES(reader_that_stops_polling_slows_its_sender_and_loses_nothing),
         BOTH_ROLES(stalled_reader_is_not_flooded_with_what_it_refuses),
         BOTH_ROLES(held_channel_leaves_other_channels_unaffected),

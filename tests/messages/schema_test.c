@@ -129,6 +129,25 @@ static void one_channel_and_one_type_with_no_body_take_no_bits_and_still_count(v
     assert_int_equal(journal_count(&from->far->node->journal, SJ_EVENT_MESSAGE), 5);
 }
 
+static void name_of_a_type_is_logged_even_after_the_caller_has_freed_it(void **state)
+{
+    static const sj_channel channels[] = {RELIABLE};
+    static const char *const lines[] = {"type 0 (first)", "type 1 (unnamed)", "type 2 (last)"};
+    char *names = memcpy(must_allocate(16), "first\0last", sizeof "first\0last");
+    sj_type types[] = {CARGO_TYPES[MARK], CARGO_TYPES[MARK], CARGO_TYPES[MARK]};
+    types[0].name = names;
+    types[1].name = NULL;
+    types[2].name = names + sizeof "first";
+    test_end *from = game_start(*state, (sj_schema){SJ_SCHEMA_OF(channels, types)});
+    sj_wipe(names, 16);
+    free(names);
+    for (uint32_t type = 0; type < COUNT_OF(lines); type++) {
+        assert_result(end_send_raw(from, 0, type, &(cargo){MARK_LIMIT + 1, 0}), SJ_ERR_BAD_MESSAGE);
+        assert_int_equal(journal_lines(&from->node->journal, SJ_LOG_WARNING, lines[type]), 1);
+        game_run(*state, 2 * SJ_SECOND);
+    }
+}
+
 static size_t probed_reads;
 
 /* Its context is the node, except while the fingerprint is taken. */
@@ -188,6 +207,7 @@ int main(void)
         GAME_TEST(bad_unreliable_channel_is_refused_by_the_name_of_its_field),
         GAME_TEST(lists_from_a_newer_caller_work_unless_they_set_an_unknown_field),
         GAME_TEST(schema_is_copied_and_may_have_the_most_types),
+        BOTH_ROLES(name_of_a_type_is_logged_even_after_the_caller_has_freed_it),
         GAME_TEST(one_channel_and_one_type_with_no_body_take_no_bits_and_still_count),
         BOTH_ROLES(serialize_function_gets_the_context_and_zeros_and_cannot_meddle),
         BOTH_ROLES(serialize_function_that_changes_its_mind_ends_the_connection),

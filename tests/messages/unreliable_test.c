@@ -116,6 +116,21 @@ static void message_that_a_full_reader_dropped_is_not_reported_delivered(void **
     assert_notices_are_complete_ordered_and_true(from);
 }
 
+static void each_packet_that_a_full_reader_cannot_keep_whole_is_counted_once(void **state)
+{
+    for (uint32_t flags = 0; flags <= SJ_CHANNEL_NOTICES; flags += SJ_CHANNEL_NOTICES) {
+        test_end *from = game_start(
+            *state, SCHEMA({.kind = SJ_UNRELIABLE, .flags = flags, .receive_queue_size = 10}));
+        from->far->node->unpolled = true;
+        for (uint32_t packets = 1; packets <= 8; packets++) {
+            end_send(from, 0, MARK, 0, 3);
+            game_run(*state, 3 * TICK);
+            assert_int_equal(end_drops(from->far, SJ_DROP_QUEUE_FULL),
+                             packets > 3 ? packets - 3 : 0);
+        }
+    }
+}
+
 static void unread_notices_fill_the_send_queue(void **state)
 {
     test_end *from = game_start(
@@ -216,6 +231,7 @@ int main(void)
         BOTH_ROLES(clean_link_reports_nothing_lost),
         BOTH_ROLES(last_message_is_reported_lost_though_nothing_follows_it),
         BOTH_ROLES(message_that_a_full_reader_dropped_is_not_reported_delivered),
+        BOTH_ROLES(each_packet_that_a_full_reader_cannot_keep_whole_is_counted_once),
         BOTH_ROLES(unread_notices_fill_the_send_queue),
         BOTH_ROLES(newest_only_message_replaces_those_still_queued),
         BOTH_ROLES(refused_newest_only_message_replaces_nothing),
