@@ -14,6 +14,7 @@
     "SECURE128:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2:-RSA:-AES-128-CBC:-AES-256-CBC"
 /* For each connection: its headers must fit. */
 #define CONNECTION_MEMORY (24 * 1024)
+#define LONGEST_DROPPED_BODY (1024 * 1024)
 #define CLOSING_STEPS 100
 
 struct peer {
@@ -22,7 +23,7 @@ struct peer {
     _Atomic uint64_t deadline;
     atomic_bool in_request;
     char *body;
-    size_t body_size;
+    size_t body_size, dropped;
     bool body_too_large;
 };
 
@@ -93,7 +94,7 @@ static void on_completion(void *context, struct MHD_Connection *connection, void
     if (!peer) return;
     free(peer->body);
     peer->body = NULL;
-    peer->body_size = 0;
+    peer->body_size = peer->dropped = 0;
     peer->body_too_large = false;
     peer->in_request = false;
     peer->deadline = sj_now() + listener->settings.patience_ns;
@@ -175,11 +176,17 @@ static enum MHD_Result answer(const struct listener *listener, struct MHD_Connec
     return send_reply(connection, &reply);
 }
 
-/* A chunked body that grows too large is read to its end and dropped: no reply can come sooner. */
+/*
+ * A chunked body that grows too large is read to its end and dropped, as no reply can come sooner.
+ * One that goes on and on gets none.
+ */
 static bool take_body(struct peer *peer, const char *data, size_t size, size_t limit)
 {
     peer->body_too_large |= size > limit - peer->body_size;
-    if (peer->body_too_large) return true;
+    if (peer->body_too_large) {
+        peer->dropped += size;
+        return peer->dropped <= LONGEST_DROPPED_BODY;
+    }
     char *grown = realloc(peer->body, peer->body_size + size);
     if (!grown) return false;
     memcpy(grown + peer->body_size, data, size);

@@ -175,6 +175,9 @@ test_a_body_over_the_limit_gets_413_however_it_is_sent() {
     echo >>body
     answers 413 /v1/servers -H "$framing" --data-binary @body
     answers 413 /v1/servers -H 'Content-Length: 5000000000' -d ''
+    # One of no stated length is not read for long: the connection is closed, with no reply.
+    head -c 2000000 /dev/zero >body
+    equal "$(fetch /v1/tokens -H 'Expect:' -H 'Transfer-Encoding: chunked' --data-binary @body)" 000
 }
 
 test_tls_is_verified_and_sighup_swaps_the_certificate() {
