@@ -1,9 +1,11 @@
 /*
  * Both ports of one relay, since what the control port orders decides what the audio port does. The
  * fuzzer has the players' keys and the control secret. All that the relay sends must be well formed
- * and sealed for a player, and a token must open one session at most.
+ * and sealed for a player, and a token must open one session at most. Some inputs go to the other
+ * end of the control port instead: see link_end.c.
  */
 #include "envelopes.h"
+#include "link_end.h"
 
 #include "voice/secure/signature.h"
 
@@ -204,6 +206,10 @@ void fuzz_run(void)
 {
     fuzz_step step;
     fuzz_next(&step);
+    if (step.arg & LINK_END) {
+        link_end_run(&step);
+        return;
+    }
     sj_voice_relay_config config = {.size = sizeof config,
                                     .flags = step.op % SJ_VOICE_RELAY_NO_CONTROL,
                                     .max_sessions = MOST_SESSIONS,
@@ -250,6 +256,7 @@ static void seed_speech(void)
 
 void fuzz_write_seeds(void)
 {
+    link_end_write_seeds();
     seed_two_players("nearby", false);
     ORDERED(SJ_TAG_SET_NAME, .name = "J\xc3\xbcrgen");
     ORDERED(SJ_TAG_META, .meta = {SJ_META_ALIVE, 1, 20});
