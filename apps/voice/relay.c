@@ -4,6 +4,8 @@
 #include "config_file.h"
 #include "guests.h"
 
+#define LONGEST_LIFETIME (24 * 3600) /* that sj_voice_relay_admit() takes */
+
 struct request {
     const char *config_path;
     uint64_t duration;
@@ -29,7 +31,10 @@ static bool parse(char **args, struct request *r, struct guests *guests, enum st
     };
     if (!options_parse(&relay_command, options, COUNT_OF(options), args, status)) return false;
     guests->lifetime = (uint64_t)lifetime * SJ_SECOND;
-    if (guests->radio && names.count == 0) *status = misuse("--radio needs --guest");
+    if (lifetime > LONGEST_LIFETIME)
+        *status = misuse("--guest-lifetime must be at most 24h");
+    else if (guests->radio && names.count == 0)
+        *status = misuse("--radio needs --guest");
     for (uint32_t i = 0; *status == STATUS_OK && i < names.count; i++)
         *status = guests_add(guests, names.items[i]);
     return *status == STATUS_OK;

@@ -255,6 +255,7 @@ test_a_malformed_guest_is_bad_usage() {
     done
     complains 2 "two called 'Al'" sanjuro relay --guest al Al
     complains 2 '--radio needs --guest' sanjuro relay --radio
+    complains 2 'at most 24h' sanjuro relay --guest al --guest-lifetime 86401
     complains 2 'at most 32' sanjuro relay --guest g{0..32}
 }
 

@@ -29,7 +29,7 @@ typedef struct sj_voice_client_config {
     const char *token_address;
     /** The host that tokens must come from. Default: the relay's. */
     const char *token_sender;
-    /** To the relay. Default: a UDP socket. */
+    /** To the relay. Default: a UDP socket, on a new port for each session. */
     const sj_transport *transport;
     /** Default: malloc and free. */
     const sj_allocator *allocator;
@@ -70,9 +70,10 @@ SJ_API sj_result sj_voice_client_offer_token(sj_voice_client *client, const sj_v
 
 /**
  * Reads the sockets, hands sound to the audio object, sends what that has captured, and runs
- * timers. It never blocks.
+ * timers. It never blocks. A socket that has failed is opened again, at most once a second. After
+ * 15 s without this call the session is over, since the relay has ended it.
  *
- * @retval SJ_ERR_SYSTEM  The transport failed. Timers still ran.
+ * @retval SJ_ERR_SYSTEM  The transport failed, or a socket is not open again yet. Timers still ran.
  */
 SJ_API sj_result sj_voice_client_update(sj_voice_client *client, uint64_t now);
 

@@ -101,9 +101,10 @@ SJ_API sj_result sj_voice_link_token(const sj_voice_link *link, uint32_t player,
 /**
  * Reads what the relay says, runs timers, and sends positions and repeats, at most 256 datagrams or
  * so at a time. Other changes to the scene leave as they are made. It never blocks. Call it at
- * least ten times a second, and for a thousand moving players a hundred.
+ * least ten times a second, and for a thousand moving players a hundred. A socket that has failed
+ * is opened again, at most once a second.
  *
- * @retval SJ_ERR_SYSTEM  The transport failed. Timers still ran.
+ * @retval SJ_ERR_SYSTEM  The transport failed, or a socket is not open again yet. Timers still ran.
  */
 SJ_API sj_result sj_voice_link_update(sj_voice_link *link, uint64_t now);
 

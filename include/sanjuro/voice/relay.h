@@ -76,9 +76,10 @@ SJ_API sj_result sj_voice_relay_create(const sj_voice_relay_config *config, sj_v
 SJ_API void sj_voice_relay_destroy(sj_voice_relay *relay);
 
 /**
- * Reads up to 4096 datagrams from each port, mixes, runs timers and sends. It never blocks.
+ * Reads up to 4096 datagrams from each port, mixes, runs timers and sends. It never blocks. A
+ * socket that has failed is opened again at the same address, at most once a second.
  *
- * @retval SJ_ERR_SYSTEM  A transport failed. Timers still ran.
+ * @retval SJ_ERR_SYSTEM  A transport failed, or a socket is not open again yet. Timers still ran.
  */
 SJ_API sj_result sj_voice_relay_update(sj_voice_relay *relay, uint64_t now);
 
@@ -95,7 +96,7 @@ SJ_API sj_voice_scene *sj_voice_relay_scene(sj_voice_relay *relay);
  * Makes a token of that `kind` for `player`, in place of any that is unused. It lasts `lifetime_ns`
  * from the latest update (or the first), and works only from the IP in `host`, unless that is NULL.
  *
- * @retval SJ_ERR_ARGUMENT  `player` or `kind` is out of range, or `lifetime_ns` is 0.
+ * @retval SJ_ERR_ARGUMENT  `player` or `kind` is out of range, or `lifetime_ns` is 0 or over a day.
  */
 SJ_API sj_result sj_voice_relay_admit(sj_voice_relay *relay, uint32_t player,
                                       const sj_address *host, uint32_t kind, uint64_t lifetime_ns,

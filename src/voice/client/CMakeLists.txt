@@ -1,1 +1,1 @@
-target_sources(voice_objects PRIVATE call.c dialer.c voice_client.c)
+target_sources(voice_objects PRIVATE call.c dialer.c source_port.c voice_client.c)

@@ -14,6 +14,8 @@
 #define PING_SPAN (3 * SJ_SECOND)
 #define ANXIOUS_PING_SPAN (500 * SJ_MILLISECOND)
 #define TIMEOUT (8 * SJ_SECOND)
+/* A refusal says more than the silence of the next request, which may leave from another port. */
+#define REFUSAL_STANDS (5 * SJ_SECOND)
 #define OFFER_WAIT (1500 * SJ_MILLISECOND)
 #define GOODBYES 3
 
@@ -21,6 +23,7 @@ static sj_result transmit(sj_voice_client *client, uint8_t *data, size_t size)
 {
     sj_datagram datagram = {.size = size, .remote = client->relay};
     datagram.data = data;
+    client->sent_at = client->now;
     return sj_port_send(&client->port, &datagram, client->now);
 }
 
@@ -77,7 +80,7 @@ sj_result sj_voice_client_take_token(sj_voice_client *client, const sj_voice_tok
     sj_result result = sj_dialer_add(&client->dialer, token, trusted);
     if (result == SJ_OK) {
         client->status.tokens_received++;
-        client->attempts = 0;
+        client->attempts = client->unanswered = 0;
         client->dial_at = 0;
     }
     return result == SJ_ERR_STATE ? SJ_OK : result;
@@ -91,7 +94,10 @@ static void dial(sj_voice_client *client)
         return;
     }
     /* One lost packet, or a slow link, is no trouble yet. */
-    if (client->attempts >= 3) set_trouble(client, client->verdict);
+    bool outweighed =
+        client->verdict == SJ_VOICE_TROUBLE_NO_ANSWER && client->now < client->refused_until;
+    if (client->attempts >= 3 && !outweighed) set_trouble(client, client->verdict);
+    sj_voice_client_choose_port(client);
     uint32_t answers = sj_dialer_answer_count(dialer);
     for (uint32_t i = 0; i < answers; i++)
         signal_relay(client, &dialer->answers[i].cipher, SJ_TAG_PING,
@@ -121,6 +127,7 @@ static void connect_with(sj_voice_client *client, const sj_answer *answer)
     sj_log(&client->report, SJ_LOG_INFO, "connected to %s as player %u with protocol 2.%lu",
            SJ_ADDRESS_TEXT(&client->relay), answer->ack.player, (unsigned long)answer->kind);
     sj_dialer_hang_up(&client->dialer);
+    sj_udp_close(&client->spare);
 }
 
 static bool open_envelope(sj_voice_client *client, const sj_datagram *datagram, uint8_t *plain)
@@ -146,11 +153,14 @@ static bool hear_handshake(sj_voice_client *client, const uint8_t *data, size_t 
                           : data[1] == SJ_NAK_FULL  ? SJ_VOICE_TROUBLE_RELAY_FULL
                                                     : SJ_VOICE_TROUBLE_TOKEN_REFUSED;
         /* A token may overtake its binding, so the first refusal means little. */
-        if (client->attempts >= 2) set_trouble(client, client->verdict);
+        if (client->attempts < 2) return true;
+        set_trouble(client, client->verdict);
+        client->refused_until = client->now + REFUSAL_STANDS;
         return true;
     }
     sj_answer *answer = sj_dialer_take_ack(&client->dialer, data, size);
     if (!answer) return false;
+    client->unanswered = 0;
     client->verdict = SJ_VOICE_TROUBLE_UNCONFIRMED;
     if (answer->cipher.sent == 0)
         signal_relay(client, &answer->cipher, SJ_TAG_PING, answer->ack.player);
@@ -242,16 +252,24 @@ static uint64_t ping_at(const sj_voice_client *client)
            (client->heard_at < client->pinged_at ? ANXIOUS_PING_SPAN : PING_SPAN);
 }
 
+static void time_out(sj_voice_client *client)
+{
+    client->connected = false;
+    sodium_memzero(&client->cipher, sizeof client->cipher);
+    sj_voice_audio_reset(client->audio);
+    set_trouble(client, SJ_VOICE_TROUBLE_TIMED_OUT);
+}
+
 void sj_voice_client_run(sj_voice_client *client)
 {
+    /* After a stall that long the relay has dropped us, however much is waiting to be read. */
+    if (client->now - client->sent_at > SJ_VOICE_RELAY_TIMEOUT) {
+        if (client->connected) time_out(client);
+        if (client->dialer.has_keys) sj_dialer_forget_keys(&client->dialer);
+    }
     read_ports(client);
     settle_offer(client);
-    if (client->connected && client->now - client->heard_at >= TIMEOUT) {
-        client->connected = false;
-        sodium_memzero(&client->cipher, sizeof client->cipher);
-        sj_voice_audio_reset(client->audio);
-        set_trouble(client, SJ_VOICE_TROUBLE_TIMED_OUT);
-    }
+    if (client->connected && client->now - client->heard_at >= TIMEOUT) time_out(client);
     if (client->dialer.token_count && client->now >= client->dial_at) dial(client);
     if (client->connected && client->now >= ping_at(client)) {
         client->pinged_at = client->now;

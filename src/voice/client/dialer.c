@@ -98,6 +98,14 @@ sj_answer *sj_dialer_take_ack(sj_dialer *dialer, const uint8_t *data, size_t siz
     return kept;
 }
 
+void sj_dialer_forget_keys(sj_dialer *dialer)
+{
+    sodium_memzero(&dialer->keys, sizeof dialer->keys);
+    sodium_memzero(dialer->answers, sizeof dialer->answers);
+    dialer->turn = dialer->answers_taken = 0;
+    dialer->has_keys = false;
+}
+
 void sj_dialer_hang_up(sj_dialer *dialer)
 {
     uint32_t kept = 0;
@@ -110,9 +118,6 @@ void sj_dialer_hang_up(sj_dialer *dialer)
             dialer->tokens[kept++] = *held;
     }
     sodium_memzero(dialer->tokens + kept, (SJ_DIALER_TOKENS - kept) * sizeof *dialer->tokens);
-    sodium_memzero(&dialer->keys, sizeof dialer->keys);
-    sodium_memzero(dialer->answers, sizeof dialer->answers);
     dialer->token_count = kept;
-    dialer->turn = dialer->answers_taken = 0;
-    dialer->has_keys = false;
+    sj_dialer_forget_keys(dialer);
 }

@@ -53,7 +53,10 @@ static inline uint32_t sj_dialer_answer_count(const sj_dialer *dialer)
     return dialer->answers_taken < SJ_DIALER_ANSWERS ? dialer->answers_taken : SJ_DIALER_ANSWERS;
 }
 
-/* Wipes the keys and the answers, and retires the tokens that have been tried. */
+/* Wipes the keys and the answers, so that nothing already on its way can open a session. */
+void sj_dialer_forget_keys(sj_dialer *dialer);
+
+/* The same, and retires the tokens that have been tried. */
 void sj_dialer_hang_up(sj_dialer *dialer);
 
 #endif

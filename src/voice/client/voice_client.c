@@ -18,12 +18,6 @@ static void write_log(void *context, sj_log_level level, const char *line)
     client->busy--;
 }
 
-static sj_result open_port(sj_voice_client *client, const sj_transport *transport, sj_error *error)
-{
-    return sj_port_open(&client->port, &(sj_address){.family = client->relay.family},
-                        &client->options, transport, "transport", error);
-}
-
 static sj_result open_token_port(sj_voice_client *client, const sj_voice_client_config *config,
                                  sj_error *error)
 {
@@ -49,11 +43,11 @@ static sj_result set_up(sj_voice_client *client, const sj_voice_client_config *c
     client->report.log = config->log ? write_log : NULL;
     client->report.context = client;
     client->audio = config->audio;
-    client->options =
-        (sj_udp_options){.traffic_class = config->dscp << 2, .buffer_bytes = BUFFER_BYTES};
     client->stamp_base = randombytes_random();
     sj_port_init(&client->port, &client->report, &client->busy);
     sj_port_init(&client->token_port, &client->report, &client->busy);
+    client->port.roams = true; /* The relay follows a session to a new port. */
+    client->spare.socket = SJ_NO_SOCKET;
 
     if (!config->audio) return sj_fail(error, SJ_ERR_CONFIG, "audio: is required");
     if (!config->relay_address) return sj_fail(error, SJ_ERR_CONFIG, "relay_address: is required");
@@ -67,7 +61,10 @@ static sj_result set_up(sj_voice_client *client, const sj_voice_client_config *c
         return sj_fail(error, SJ_ERR_CONFIG, "relay_address: '%s' needs a host and a port",
                        SJ_ADDRESS_TEXT(&client->relay));
     result = open_token_port(client, config, error);
-    return result == SJ_OK ? open_port(client, config->transport, error) : result;
+    if (result != SJ_OK) return result;
+    sj_udp_options options = {.traffic_class = config->dscp << 2, .buffer_bytes = BUFFER_BYTES};
+    return sj_port_open(&client->port, &(sj_address){.family = client->relay.family}, &options,
+                        config->transport, "transport", error);
 }
 
 sj_result sj_voice_client_create(const sj_voice_client_config *config, sj_voice_client **client,
@@ -107,6 +104,7 @@ void sj_voice_client_destroy(sj_voice_client *client)
     if (client->connected) sj_voice_audio_reset(client->audio);
     sj_port_close(&client->port);
     sj_port_close(&client->token_port);
+    sj_udp_close(&client->spare);
     sodium_memzero(client, sizeof *client);
     sj_release(&allocator, client, sizeof *client);
 }
@@ -141,22 +139,16 @@ sj_result sj_voice_client_update(sj_voice_client *client, uint64_t now)
     client->now = sj_clamp(now, client->now, SJ_NEVER - 1000000 * SJ_SECOND);
     client->real_now = sj_now();
     sj_voice_client_run(client);
-    sj_port *port = &client->port;
-    if (port->own_transport) return port->broken ? SJ_ERR_SYSTEM : SJ_OK;
-    if (!port->broken && port->udp.socket != SJ_NO_SOCKET) return SJ_OK;
-    /* As after a suspend. The relay follows the session to the new port. */
-    if (client->now >= client->reopen_at) {
-        client->reopen_at = client->now + SJ_SECOND;
-        sj_port_close(port);
-        open_port(client, NULL, NULL);
-    }
-    return SJ_ERR_SYSTEM;
+    bool relay_works = sj_port_mend(&client->port, client->now);
+    bool tokens_work = sj_port_mend(&client->token_port, client->now);
+    return relay_works && tokens_work ? SJ_OK : SJ_ERR_SYSTEM;
 }
 
 void sj_voice_client_wait(sj_voice_client *client, uint64_t max_ns)
 {
     if (!client) return;
-    uint64_t due = sj_voice_client_due(client);
+    uint64_t due = sj_min(sj_voice_client_due(client),
+                          sj_min(sj_port_due(&client->port), sj_port_due(&client->token_port)));
     if (due != SJ_NEVER)
         max_ns =
             sj_min(max_ns, sj_between(sj_after(client->now, sj_now() - client->real_now), due));

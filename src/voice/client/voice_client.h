@@ -15,16 +15,17 @@ struct sj_voice_client {
     sj_voice_audio *audio;
     sj_address relay, token_sender;
     sj_port port, token_port;
-    sj_udp_options options;
+    sj_udp spare; /* takes turns with the socket in `port` while requests go unanswered */
     sj_log_gate stranger_gate;
-    uint64_t now, real_now, reopen_at;
+    uint64_t now, real_now, sent_at;
     sj_voice_client_status status;
 
     sj_dialer dialer;
     bool given_private; /* the application has a safer channel than the token port */
     uint32_t attempts;
-    uint32_t verdict; /* the trouble to report if this attempt ends as it stands */
-    uint64_t dial_at;
+    uint32_t unanswered; /* requests since the latest Ack or new token */
+    uint32_t verdict;    /* the trouble to report if this attempt ends as it stands */
+    uint64_t dial_at, refused_until;
 
     /* A token that is used only if the session proves to be dead. */
     bool has_offer, offer_was_given;
@@ -44,6 +45,9 @@ void sj_voice_client_run(sj_voice_client *client);
 
 /* When it is next due if nothing arrives or is captured. */
 uint64_t sj_voice_client_due(const sj_voice_client *client);
+
+/* source_port.c: picks the socket for the request that is about to be written. */
+void sj_voice_client_choose_port(sj_voice_client *client);
 
 sj_result sj_voice_client_take_token(sj_voice_client *client, const sj_voice_token *token,
                                      bool trusted);

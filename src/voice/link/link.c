@@ -42,10 +42,12 @@ static sj_result open_ports(sj_link_line *line, const sj_voice_link_config *conf
     sj_address own = {.family = line->relay.family};
     if (sj_address_classify(&line->relay) == SJ_SCOPE_LOOPBACK) own = line->relay;
     own.port = 0;
+    line->control.roams = true;
     result = sj_port_open(&line->control, &own, &options, config->transport, "transport", error);
     if (result != SJ_OK || !config->token_port) return result;
     result = sj_address_from_config("token_source", config->token_source, &own, error);
     if (result != SJ_OK) return result;
+    line->tokens.roams = own.port == 0;
     return sj_port_open(&line->tokens, &own, &options, config->token_transport, "token_transport",
                         error);
 }
@@ -173,9 +175,11 @@ sj_result sj_voice_link_update(sj_voice_link *link, uint64_t now)
     sj_scene_advance(&link->scene, now);
     link->sent = 0;
     sj_link_liaise(link);
+    bool control_works = sj_port_mend(&link->line->control, link->scene.now);
+    bool tokens_work = sj_port_mend_unread(&link->line->tokens, link->scene.now);
     sj_link_run_tokens(link);
     sj_link_catch_up(link);
-    return link->line->control.broken ? SJ_ERR_SYSTEM : SJ_OK;
+    return control_works && tokens_work ? SJ_OK : SJ_ERR_SYSTEM;
 }
 
 sj_voice_scene *sj_voice_link_scene(sj_voice_link *link)

@@ -2,11 +2,11 @@
 #include "base/address.h"
 #include "base/clock.h"
 #include "voice/relay/relay.h"
+#include "voice/scene/settings.h"
 
 #include <sodium.h>
 
 #define REMEMBERED (600 * SJ_SECOND)
-#define LONGEST_LIFETIME (UINT64_C(365) * 86400 * SJ_SECOND)
 /* A game server may well send a position just before the token. */
 #define GRACE SJ_SECOND
 /* A player without the client never uses a token, so the pause between requests doubles. */
@@ -68,7 +68,7 @@ void sj_relay_bind(sj_voice_relay *relay, uint32_t player, const sj_voice_token 
     /* A token that is forgotten is refused, so making room admits nobody. */
     if (sj_table_is_full(&relay->passes))
         sj_table_remove(&relay->passes, sj_table_expired(&relay->passes, SJ_NEVER));
-    uint64_t expires_at = sj_after(now, sj_min(lifetime, LONGEST_LIFETIME));
+    uint64_t expires_at = sj_after(now, lifetime);
     pass = sj_table_add(&relay->passes, id, sj_after(expires_at, REMEMBERED));
     pass->token = *token;
     pass->player = (uint16_t)player;
@@ -96,7 +96,9 @@ sj_result sj_voice_relay_admit(sj_voice_relay *relay, uint32_t player, const sj_
     sj_result result =
         relay && token ? sj_scene_check_player(relay->scene, player) : SJ_ERR_ARGUMENT;
     if (result != SJ_OK) return result;
-    if (kind > SJ_VOICE_TOKEN_PRIVATE || lifetime_ns == 0) return SJ_ERR_ARGUMENT;
+    if (kind > SJ_VOICE_TOKEN_PRIVATE || lifetime_ns == 0 ||
+        lifetime_ns > SJ_LONGEST_TOKEN_SECONDS * SJ_SECOND)
+        return SJ_ERR_ARGUMENT;
     sj_address from = host ? *host : (sj_address){0};
     sj_address_normalize(&from);
     token->kind = kind;

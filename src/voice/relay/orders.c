@@ -25,6 +25,11 @@ static bool bind_token(sj_voice_relay *relay, const sj_wire *order)
     uint32_t left = order->token.expires - (uint32_t)unix_time;
     bool ahead = order->token.expires >= unix_time || left <= YEAR;
     uint64_t lifetime = ahead ? (left + UINT64_C(1)) * SJ_SECOND : 0;
+    if (!ahead)
+        sj_log_gated(&relay->scene->report, &relay->clock_gate, relay->scene->now, SJ_LOG_WARNING,
+                     "the token of player %u arrived expired by %lu s: is this machine's clock "
+                     "ahead of the game server's?",
+                     order->player, (unsigned long)((uint32_t)unix_time - order->token.expires));
     sj_relay_bind(relay, order->player, &token, &host, sj_min(lifetime, relay->token_lifetime));
     sodium_memzero(&token, sizeof token);
     return true;

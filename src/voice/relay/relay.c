@@ -213,6 +213,8 @@ sj_result sj_voice_relay_update(sj_voice_relay *relay, uint64_t now)
     drain(relay, &relay->control, sj_relay_hear_master);
     uint32_t received = drain(relay, &relay->audio, sj_relay_hear_player);
     relay->router->counters[SJ_VOICE_COUNTER_DATAGRAMS_RECEIVED] += received;
+    bool control_works = sj_port_mend(&relay->control, now);
+    bool audio_works = sj_port_mend(&relay->audio, now);
     sj_voice_router_update(relay->router, now);
     if (now >= relay->sweep_at) {
         for (size_t i = 0; i < SJ_VOICE_RELAY_PLAYERS; i++) {
@@ -224,7 +226,7 @@ sj_result sj_voice_relay_update(sj_voice_relay *relay, uint64_t now)
         relay->sweep_at = now + SWEEP_SPAN;
     }
     flush(relay);
-    return relay->audio.broken || relay->control.broken ? SJ_ERR_SYSTEM : SJ_OK;
+    return audio_works && control_works ? SJ_OK : SJ_ERR_SYSTEM;
 }
 
 uint64_t sj_voice_relay_deadline(const sj_voice_relay *relay)

@@ -87,7 +87,7 @@ struct sj_voice_relay {
     sj_caller *hosts[SJ_HOST_BUCKETS];    /* live sessions */
     uint64_t naks_until[SJ_HOST_BUCKETS]; /* allowances */
     uint64_t all_naks_until;
-    sj_log_gate refusal_gates[SJ_VOICE_COUNTER_LIMIT];
+    sj_log_gate refusal_gates[SJ_VOICE_COUNTER_LIMIT], clock_gate;
 
     /* Envelopes that wait to be sealed together. */
     sj_prefixes prefixes;

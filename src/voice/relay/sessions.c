@@ -5,7 +5,6 @@
 
 #include <sodium.h>
 
-#define TIMEOUT (15 * SJ_SECOND)
 /* A session that has changed port is at most a timeout's worth of packets ahead. */
 #define FURTHEST_AHEAD 2048
 /* Failed tries to find such a session: for one datagram, and as an allowance for each session. */
@@ -169,7 +168,7 @@ void sj_relay_hear_player(sj_voice_relay *relay, const sj_datagram *datagram)
 
 static bool has_lapsed(const sj_session *session, uint64_t now)
 {
-    return sj_session_is_open(session) && now - session->heard_at > TIMEOUT;
+    return sj_session_is_open(session) && now - session->heard_at > SJ_VOICE_RELAY_TIMEOUT;
 }
 
 void sj_relay_sweep_sessions(sj_voice_relay *relay, sj_caller *caller)

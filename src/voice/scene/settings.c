@@ -10,7 +10,6 @@
 #define LONGEST_RANGE 100000
 #define LONGEST_CONFIG_RANGE 1000
 #define DEFAULT_LIFETIME 30
-#define LONGEST_LIFETIME 86400
 
 static const sj_voice_settings defaults = {
     .size = sizeof defaults,
@@ -107,9 +106,9 @@ bool sj_settings_fit_config(const sj_voice_settings *settings)
 sj_result sj_token_lifetime_load(uint32_t *seconds, sj_error *error)
 {
     if (*seconds == 0) *seconds = DEFAULT_LIFETIME;
-    if (*seconds <= LONGEST_LIFETIME) return SJ_OK;
+    if (*seconds <= SJ_LONGEST_TOKEN_SECONDS) return SJ_OK;
     return sj_fail(error, SJ_ERR_CONFIG, "token_lifetime_seconds: must be at most %d, not %lu",
-                   LONGEST_LIFETIME, (unsigned long)*seconds);
+                   SJ_LONGEST_TOKEN_SECONDS, (unsigned long)*seconds);
 }
 
 sj_wire_limits sj_settings_limits(const sj_voice_settings *settings)

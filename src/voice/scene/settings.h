@@ -17,6 +17,7 @@ bool sj_settings_fit_config(const sj_voice_settings *settings);
 
 /* What a relay and a link must agree on by default. */
 #define SJ_DEFAULT_CONTROL_ADDRESS "127.0.0.1:7778"
+#define SJ_LONGEST_TOKEN_SECONDS 86400
 sj_result sj_token_lifetime_load(uint32_t *seconds, sj_error *error);
 
 /* What clients are told. */

@@ -9,7 +9,10 @@ typedef struct sj_port {
     sj_transport transport;
     sj_udp udp; /* under a transport of the caller's, it has only the address */
     bool own_transport;
-    bool broken; /* the last read failed */
+    bool broken; /* the last read failed, or no socket could be had since */
+    bool roams;  /* set by its owner if nobody depends on its number */
+    sj_udp_options options;
+    uint64_t reopen_at;
     const sj_report *report;
     uint32_t *busy; /* raised while the transport runs */
     sj_log_gate send_gate, receive_gate;
@@ -22,6 +25,21 @@ void sj_port_init(sj_port *port, const sj_report *report, uint32_t *busy);
 sj_result sj_port_open(sj_port *port, const sj_address *address, const sj_udp_options *options,
                        const sj_transport *transport, const char *field, sj_error *error);
 void sj_port_close(sj_port *port);
+
+/*
+ * After the reads of an update. If the socket has failed, as after a phone's suspend, it opens
+ * another at the same address, at most once a second. False while the port is still broken.
+ */
+bool sj_port_mend(sj_port *port, uint64_t now);
+
+/* When that is next worth calling. */
+static inline uint64_t sj_port_due(const sj_port *port)
+{
+    return port->broken && !port->own_transport ? port->reopen_at : SJ_NEVER;
+}
+
+/* The same for a port that only sends, and so would never learn from a read that it has failed. */
+bool sj_port_mend_unread(sj_port *port, uint64_t now);
 
 sj_result sj_port_send(sj_port *port, const sj_datagram *datagram, uint64_t now);
 

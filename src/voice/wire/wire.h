@@ -6,6 +6,8 @@
 #include <sanjuro/voice/token.h>
 
 #define SJ_VOICE_FRAME_NS (20 * SJ_MILLISECOND)
+/* A relay ends a session or a handshake that has been silent for longer. */
+#define SJ_VOICE_RELAY_TIMEOUT (15 * SJ_SECOND)
 #define SJ_VOICE_MAX_OPUS_SIZE 1276
 #define SJ_VOICE_PUBLIC_KEY_SIZE 32
 /* In a speaker's id: the sound comes out of that player's speakerphone. */

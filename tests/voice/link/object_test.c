@@ -141,6 +141,29 @@ static void a_broken_transport_is_reported_and_outlived(void **state)
     assert_true(is_heard(0, 1));
 }
 
+static void an_update_returns_from_a_transport_that_never_runs_dry(void **state)
+{
+    game *g = realm_open_with_two(*state);
+    g->junk = 50000;
+    realm_run(STEP_MS);
+    assert_int_equal(g->junk, 50000 - 1024);
+    assert_true(is_heard(0, 1));
+    assert_string_equal(game_story(g), "start:0 stop:0 ");
+}
+
+static void two_seconds_of_send_errors_are_only_loss(void **state)
+{
+    game *g = realm_open_with_two(*state);
+    g->send_error = SJ_ERR_NO_ROUTE;
+    assert_ok(sj_voice_scene_mute_pair(g->scene, 1, 0, true));
+    realm_run(2000);
+    g->send_error = SJ_OK;
+    realm_run(5000);
+    assert_string_equal(game_story(g), "");
+    assert_in_range(journal_lines(&g->journal, SJ_LOG_WARNING, "cannot send"), 1, 3);
+    assert_true(is_heard(1, 0) && !is_heard(0, 1));
+}
+
 static void an_unused_token_is_wiped_with_the_link(void **state)
 {
     game *g = realm_open_with_two(*state);
@@ -163,6 +186,8 @@ int main(void)
         REALM_TEST(each_allocation_of_create_can_fail_without_a_leak),
         REALM_TEST(without_memory_what_is_there_keeps_working_and_nothing_is_half_added),
         REALM_TEST(a_broken_transport_is_reported_and_outlived),
+        REALM_TEST(an_update_returns_from_a_transport_that_never_runs_dry),
+        REALM_TEST(two_seconds_of_send_errors_are_only_loss),
         REALM_TEST(an_unused_token_is_wiped_with_the_link),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -80,6 +80,7 @@ static sj_result send_order(void *context, const sj_datagram *datagram, uint64_t
 {
     game *g = context;
     uint8_t tag = datagram->data[0];
+    if (g->send_error != SJ_OK) return g->send_error;
     g->sent[tag]++;
     g->datagrams++;
     if (g->lose[tag] == 0) return g->node->send(g->node->context, datagram, now);
@@ -89,7 +90,12 @@ static sj_result send_order(void *context, const sj_datagram *datagram, uint64_t
 
 static sj_result receive_status(void *context, sj_datagram *datagram, uint64_t now)
 {
-    const game *g = context;
+    game *g = context;
+    if (g->junk) {
+        g->junk--;
+        memset(datagram->data, 0xee, datagram->size);
+        return sj_address_parse(CONTROL_ADDRESS, &datagram->remote, NULL);
+    }
     return g->broken ? SJ_ERR_SYSTEM : g->node->receive(g->node->context, datagram, now);
 }
 

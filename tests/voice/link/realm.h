@@ -26,6 +26,8 @@ typedef struct game {
     test_journal journal;
 
     bool broken;
+    sj_result send_error;          /* what each send fails with */
+    unsigned junk;                 /* so many stray datagrams come before any other */
     unsigned lose[256], sent[256]; /* by tag: how many more vanish, and how many there have been */
     unsigned most_in_an_update, datagrams;
 

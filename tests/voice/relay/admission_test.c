@@ -290,6 +290,22 @@ static void the_program_can_admit_players_itself_before_the_first_update(void **
     assert_null(sj_voice_relay_poll(rig.relay));
 }
 
+static void the_program_s_token_can_last_a_day_and_no_longer(void **state)
+{
+    const uint64_t day = 86400 * SJ_SECOND;
+    sj_voice_token token;
+    (void)state;
+    rig_open(DEFAULTS);
+    actor *p = stock_player(1, NULL);
+    assert_int_equal(sj_voice_relay_admit(rig.relay, 1, NULL, 0, day, &token), SJ_OK);
+    memcpy(p->token, token.secret, 32);
+    assert_int_equal(sj_voice_relay_admit(rig.relay, 1, NULL, 0, day + 1, &token), SJ_ERR_ARGUMENT);
+    rig.now += day - 1;
+    assert_int_equal(knock(p).size, 44);
+    rig.now++;
+    assert_bytes(knock(p), NAK(0));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -306,6 +322,7 @@ int main(void)
         RIG_TEST(an_unused_token_is_asked_for_again_ever_more_slowly_until_departure),
         RIG_TEST(a_position_asks_for_a_token_only_if_there_is_neither_that_nor_a_session),
         RIG_TEST(the_program_can_admit_players_itself_before_the_first_update),
+        RIG_TEST(the_program_s_token_can_last_a_day_and_no_longer),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,7 @@ struct letter {
 static sj_result carry(void *context, const sj_datagram *datagram, uint64_t now)
 {
     const post *from = context;
+    if (from->send_error != SJ_OK) return from->send_error;
     struct letter letter = {NULL, from->address, joined(NOTHING, datagram->data, datagram->size)};
     (void)now;
     if (rig.meddle) rig.meddle(from, &letter.packet);
@@ -41,6 +42,12 @@ static sj_result collect(void *context, sj_datagram *datagram, uint64_t now)
     post *at = context;
     struct letter *letter = at->first;
     (void)now;
+    if (at->junk) {
+        at->junk--;
+        memset(datagram->data, 0xee, datagram->size);
+        datagram->remote = address_of("203.0.113.9:9");
+        return SJ_OK;
+    }
     if (!letter) return SJ_ERR_EMPTY;
     if (letter->packet.size < datagram->size) datagram->size = letter->packet.size;
     memcpy(datagram->data, letter->packet.data, datagram->size);
@@ -355,4 +362,14 @@ void rig_run(unsigned milliseconds)
             if (p->automatic) run_stock_client(p);
         }
     }
+}
+
+bool rig_counts_within(sj_voice_counter counter, uint64_t total, unsigned milliseconds)
+{
+    for (unsigned gone = 0; gone < milliseconds; gone += RIG_STEP_MS) {
+        sj_voice_relay_wait(rig.relay, SJ_MILLISECOND);
+        rig_run(RIG_STEP_MS);
+        if (sj_voice_relay_counter(rig.relay, counter) >= total) return true;
+    }
+    return false;
 }

@@ -21,6 +21,8 @@ typedef struct post {
     sj_transport transport;
     sj_udp udp;
     struct letter *first;
+    sj_result send_error; /* What each send fails with. */
+    unsigned junk;        /* So many stray datagrams come before any letter. */
 } post;
 
 typedef struct actor {
@@ -66,6 +68,8 @@ int rig_close(void **state);
 
 void rig_restart_relay(void);
 void rig_run(unsigned milliseconds);
+/* Runs until the relay's counter reaches `total`, and gives sockets a moment at each step. */
+bool rig_counts_within(sj_voice_counter counter, uint64_t total, unsigned milliseconds);
 uint32_t rig_unix_time(void);
 #define counted(name) sj_voice_relay_counter(rig.relay, SJ_VOICE_##name)
 #define sessions() sj_voice_relay_session_count(rig.relay)

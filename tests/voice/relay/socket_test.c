@@ -1,11 +1,6 @@
 /* The relay and its client on real loopback sockets. */
 #include "net/bare_socket.h"
 #include "rig.h"
-#include "voice/client/voice_client.h"
-
-#ifndef _WIN32
-#include <unistd.h>
-#endif
 
 static void a_token_admits_once_and_only_while_it_is_good(void **state)
 {
@@ -93,6 +88,15 @@ static void a_wildcard_relay_answers_from_the_address_that_was_contacted(void **
     assert_true(sj_address_equal(&p->post->last_sender, &rig.audio_address));
     assert_true(is_answered(p));
     assert_true(sj_address_equal(&p->post->last_sender, &rig.audio_address));
+
+    /* Speech leaves from the address that its listener uses, and not from the speaker's. */
+    place(1, 0);
+    sj_address contacted = rig.audio_address;
+    rig.audio_address.host[3] = 1;
+    actor *other = seat(2, NULL);
+    speak(other);
+    assert_int_equal(hear(p).data[0], 0x11);
+    assert_true(sj_address_equal(&p->post->last_sender, &contacted));
 }
 
 static void a_busy_port_is_named_in_the_error(void **state)
@@ -158,36 +162,6 @@ static void a_token_for_another_id_is_used_only_once_the_session_is_dead(void **
     assert_int_equal(status_of(p).player, 4);
 }
 
-#ifndef _WIN32
-static void run_until_counted(actor *p, sj_voice_counter counter)
-{
-    for (int steps = 0; sj_voice_relay_counter(rig.relay, counter) == 0; steps++) {
-        assert_in_range(steps, 0, 14000 / RIG_STEP_MS);
-        rig.now += RIG_STEP_MS * SJ_MILLISECOND;
-        assert_int_equal(sj_voice_client_update(p->client, rig.now), SJ_OK);
-        sj_voice_relay_update(rig.relay, rig.now);
-        sj_voice_relay_wait(rig.relay, SJ_MILLISECOND);
-    }
-}
-
-static void a_client_whose_socket_died_carries_its_session_to_a_new_one(void **state)
-{
-    (void)state;
-    rig_open_sockets(DEFAULTS);
-    actor *p = sanjuro_player(1, NO_EXTRAS);
-    admit(p);
-    run_until_counted(p, SJ_VOICE_COUNTER_SESSIONS_OPENED);
-
-    /* A pipe takes its place, and a copy keeps its port from being picked again. */
-    int fd = (int)p->client->port.udp.socket, copy = dup(fd), ends[2] = {-1, -1};
-    assert_true(copy >= 0 && pipe(ends) == 0 && dup2(ends[0], fd) == fd);
-    assert_int_equal(sj_voice_client_update(p->client, rig.now), SJ_ERR_SYSTEM);
-    run_until_counted(p, SJ_VOICE_COUNTER_SESSIONS_MOVED);
-    assert_int_equal(counted(COUNTER_SESSIONS_OPENED), 1);
-    assert_int_equal(close(copy) | close(ends[0]) | close(ends[1]), 0);
-}
-#endif
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,9 +173,6 @@ int main(void)
         RIG_TEST(a_busy_port_is_named_in_the_error),
         RIG_TEST(the_client_takes_the_plugin_s_token_and_connects),
         RIG_TEST(a_token_for_another_id_is_used_only_once_the_session_is_dead),
-#ifndef _WIN32
-        RIG_TEST(a_client_whose_socket_died_carries_its_session_to_a_new_one),
-#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
