@@ -4,6 +4,7 @@
 #include "base/address.h"
 #include "base/clock.h"
 #include "base/memory.h"
+#include "net/udp_burst.h"
 
 #include <sodium.h>
 
@@ -25,8 +26,12 @@ static void flush(sj_voice_relay *relay)
     if (relay->queued == 0) return;
     sj_aead_seal(relay->jobs, relay->queued);
     sodium_memzero(relay->subkeys, relay->queued * sizeof *relay->subkeys);
-    for (uint32_t i = 0; i < relay->queued; i++)
-        sj_relay_send(relay, &relay->datagrams[i]);
+    for (size_t i = 0; i < relay->queued;) {
+        size_t sent = sj_udp_send_burst(&relay->audio.udp, &relay->datagrams[i], relay->queued - i);
+        relay->router->counters[SJ_VOICE_COUNTER_DATAGRAMS_SENT] += sent;
+        i += sent;
+        if (sent == 0) sj_relay_send(relay, &relay->datagrams[i++]);
+    }
     relay->queued = 0;
     relay->queued_bytes = 0;
 }
