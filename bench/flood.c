@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "bench.h"
 #include "flood.h"
 #include "loopback.h"
@@ -17,7 +16,6 @@
 #include "resident.h"
 
 #define TICK (SJ_SECOND / 60)
-#define NAP (2 * SJ_MILLISECOND)
 /* About a millisecond of work, so that reading never holds a tick up for long. */
 #define READS 512
 #define MOST_SECONDS 3600
@@ -52,13 +50,14 @@ static void tick(sj_server *server, uint64_t next, bool drain)
     for (const sj_event *e; (e = sj_server_poll(server));)
         if (e->kind == SJ_EVENT_PAYLOAD) sj_server_send_payload(server, e->peer, e->data, e->size);
     sj_server_flush(server);
-    /* A nap lets datagrams gather, which costs less than waking for each. */
     for (uint64_t now = sj_now(); now < next; now = sj_now()) {
-        uint64_t read = sj_server_counter(server, SJ_COUNTER_DATAGRAMS_RECEIVED);
-        if (drain) sj_server_receive(server, now);
-        if (sj_server_counter(server, SJ_COUNTER_DATAGRAMS_RECEIVED) - read == READS) continue;
-        uint64_t left = sj_between(sj_now(), next);
-        usleep((useconds_t)((drain ? sj_min(left, NAP) : left) / 1000));
+        if (drain) {
+            sj_server_wait(server, next - now);
+            sj_server_receive(server, sj_now());
+            sj_server_flush(server);
+        } else {
+            usleep((useconds_t)((next - now) / 1000));
+        }
     }
 }
 

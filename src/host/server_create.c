@@ -13,6 +13,7 @@
 #define FEWEST_DEFAULT_READS 4096
 /* The kernel counts its own overhead against a socket's buffer: about 2 KiB for a full datagram. */
 #define BUFFER_PER_CLIENT 4096
+#define LEAST_BUFFER_PER_CLIENT 1536
 #define SMALLEST_BUFFER (4U << 20)
 #define LARGEST_BUFFER (256U << 20)
 
@@ -92,6 +93,18 @@ static void warn_if_zero(const sj_server *server, const char *name, const uint8_
                "the %s key is all zeros, so anyone can mint tokens", name);
 }
 
+/* Linux caps the buffer without a word, and what overflows it is counted nowhere in the server. */
+static void warn_if_cramped(const sj_endpoint *endpoint, uint32_t clients)
+{
+    uint64_t granted = sj_udp_receive_room(&endpoint->udp);
+    int asked = endpoint->udp_options.buffer_bytes;
+    if (granted && granted < sj_min((uint64_t)clients * LEAST_BUFFER_PER_CLIENT, (uint64_t)asked))
+        sj_log(&endpoint->report, SJ_LOG_WARNING,
+               "the socket's receive buffer is %lu KiB, which is small for %lu clients; on Linux,"
+               " raise net.core.rmem_max to %d",
+               (unsigned long)(granted / 1024), (unsigned long)clients, asked);
+}
+
 sj_result sj_server_set_keys(sj_server *server, const uint8_t private_key[SJ_KEY_SIZE],
                              const uint8_t *previous_private_key)
 {
@@ -127,6 +140,7 @@ static sj_result build(sj_server *server, const sj_server_config *config,
     sj_result result = sj_endpoint_init(&server->endpoint, &endpoint, error);
     if (result == SJ_OK) result = bind_and_name(server, config, error);
     if (result != SJ_OK) return result;
+    warn_if_cramped(&server->endpoint, config->max_clients);
 
     server->datagrams_per_receive = config->datagrams_per_receive;
     server->wall_clock = config->wall_clock;

@@ -30,6 +30,10 @@ static int configure(sj_udp *udp, const sj_udp_options *options)
         return sj_socket_error();
     set_buffer(udp, SO_RCVBUF, options->buffer_bytes);
     set_buffer(udp, SO_SNDBUF, options->buffer_bytes);
+#ifdef SO_RCVBUFFORCE
+    /* With CAP_NET_ADMIN, Linux lets a server have more than its cap, which is small by default. */
+    if (options->serving) sj_socket_set(udp, SOL_SOCKET, SO_RCVBUFFORCE, options->buffer_bytes);
+#endif
 #if defined(UDP_SEGMENT) && !defined(SJ_NO_UDP_SEGMENT)
     udp->segments = sj_socket_set(udp, IPPROTO_UDP, UDP_SEGMENT, 0);
 #endif
@@ -88,6 +92,15 @@ void sj_udp_close(sj_udp *udp)
     udp->socket = SJ_NO_SOCKET;
     udp->address = (sj_address){0};
     udp->segments = false;
+}
+
+uint64_t sj_udp_receive_room(const sj_udp *udp)
+{
+    int bytes = 0;
+    socklen_t size = sizeof bytes;
+    bool known = udp->socket != SJ_NO_SOCKET &&
+                 getsockopt(sj_socket_of(udp), SOL_SOCKET, SO_RCVBUF, (char *)&bytes, &size) == 0;
+    return known && bytes > 0 ? (uint64_t)bytes : 0;
 }
 
 bool sj_udp_can_reach(const sj_udp *udp, const sj_address *remote)

@@ -34,6 +34,9 @@ sj_result sj_udp_open(sj_udp *udp, const sj_address *address, const sj_udp_optio
                       sj_error *error);
 void sj_udp_close(sj_udp *udp);
 
+/* The size of the receive buffer that the system granted, or 0 if it does not say. */
+uint64_t sj_udp_receive_room(const sj_udp *udp);
+
 /* Whether the socket is open, and of a family that can send to `remote`. */
 bool sj_udp_can_reach(const sj_udp *udp, const sj_address *remote);
 

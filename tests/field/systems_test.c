@@ -1,6 +1,7 @@
 /* Real loopback sockets, made to behave as those of phones, Windows and the BSDs do. */
 #include "base/clock.h"
 #include "net/bare_socket.h"
+#include "net/udp_burst.h"
 #include "net/udp_system.h"
 #include "support/world.h"
 
@@ -15,6 +16,7 @@ static struct quirks {
     bool resets;        /* Two receives in three report an ICMP error. */
     bool refuses_binds; /* As when another program has taken the port. */
     int largest_buffer; /* More is refused, not clamped. */
+    int buffer_cap;     /* More is clamped, as by Linux for a process with no privilege. */
     int granted[2];     /* The latest sizes set, for receiving and for sending. */
     uint16_t favourite; /* The port that is picked whenever it is free. */
     unsigned receives, binds;
@@ -23,6 +25,7 @@ static struct quirks {
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the linker's names. */
 __typeof__(sj_socket_send) __real_sj_socket_send, __wrap_sj_socket_send;
 __typeof__(sj_socket_receive) __real_sj_socket_receive, __wrap_sj_socket_receive;
+__typeof__(sj_udp_send_burst) __real_sj_udp_send_burst, __wrap_sj_udp_send_burst;
 __typeof__(sj_socket_close) __real_sj_socket_close, __wrap_sj_socket_close;
 int __real_bind(int fd, const struct sockaddr *address, socklen_t size);
 int __wrap_bind(int fd, const struct sockaddr *address, socklen_t size);
@@ -33,6 +36,12 @@ int __wrap_sj_socket_send(const sj_udp *udp, const sj_datagram *datagram, sj_nat
     if (udp->socket == quirks.dead) return EPIPE;
     if (quirks.lacks_ipv4 && datagram->remote.family == SJ_FAMILY_IPV4) return ENETUNREACH;
     return __real_sj_socket_send(udp, datagram, to, to_size, control);
+}
+
+size_t __wrap_sj_udp_send_burst(sj_udp *udp, const sj_datagram *datagrams, size_t count)
+{
+    if (udp->socket == quirks.dead || quirks.lacks_ipv4) return 0;
+    return __real_sj_udp_send_burst(udp, datagrams, count);
 }
 
 int __wrap_sj_socket_receive(const sj_udp *udp, sj_datagram *datagram, sj_native_address *from,
@@ -79,6 +88,11 @@ int setsockopt(int fd, int level, int name, const void *value, socklen_t size)
         }
         quirks.granted[name == SO_SNDBUF] = bytes;
     }
+    if (quirks.buffer_cap && level == SOL_SOCKET && name == SO_RCVBUFFORCE) {
+        errno = EPERM;
+        return -1;
+    }
+    if (quirks.buffer_cap && level == SOL_SOCKET && name == SO_RCVBUF) value = &quirks.buffer_cap;
     return (int)syscall(SYS_setsockopt, fd, level, name, value, size);
 }
 
@@ -176,6 +190,18 @@ static void refused_socket_buffer_is_halved_until_it_is_accepted(void **state)
     }
 }
 
+static void clamped_socket_buffer_is_named_if_it_is_small_for_the_clients(void **state)
+{
+    /* Linux doubles it, to 100 times 1536 bytes. */
+    quirks.buffer_cap = 76800;
+    for (uint32_t clients = 100; clients <= 101; clients++) {
+        test_node *server = world_server(
+            *state, &(sj_server_config){.bind_address = "127.0.0.1:0", .max_clients = clients});
+        assert_int_equal(journal_lines(&server->journal, SJ_LOG_WARNING, "buffer is 150 KiB"),
+                         clients == 101);
+    }
+}
+
 static void new_token_gets_a_new_port_from_a_system_that_would_reuse_the_last(void **state)
 {
     echo_at(*state, "127.0.0.1:0");
@@ -249,6 +275,7 @@ int main(void)
         SYSTEM_TEST(network_without_ipv4_says_no_route_at_once_or_uses_the_ipv6_address),
         SYSTEM_TEST(resets_between_datagrams_do_not_end_a_receive),
         SYSTEM_TEST(refused_socket_buffer_is_halved_until_it_is_accepted),
+        SYSTEM_TEST(clamped_socket_buffer_is_named_if_it_is_small_for_the_clients),
         SYSTEM_TEST(new_token_gets_a_new_port_from_a_system_that_would_reuse_the_last),
         SYSTEM_TEST(client_whose_socket_died_reports_once_and_connects_on_a_new_one),
         SYSTEM_TEST(server_whose_socket_died_opens_another_and_keeps_its_players),
