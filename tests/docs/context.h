@@ -21,6 +21,7 @@ extern sj_voice_scene *scene;
 extern sj_voice_position position;
 extern sj_voice_token token;
 extern uint32_t player, slot;
+extern uint64_t next_tick;
 extern atomic_bool loading;
 
 void send_privately(uint32_t to, const sj_voice_token *secret);
