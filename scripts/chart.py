@@ -29,8 +29,10 @@ def text(x: float, y: float, words: str, anchor: str = "start") -> str:
 
 
 def bar(x: float, y: float, length: float, colour: str, label: str) -> str:
+    # A label must not sit on the line that marks a ratio of 1.
+    end = UNIT if UNIT - 40 < length < UNIT else length
     return (f'<rect x="{x:.0f}" y="{y:.0f}" width="{length:.0f}" height="{BAR}" fill="{colour}"/>'
-            + text(x + length + 5, y + BAR - 2, label))
+            + text(x + end + 5, y + BAR - 2, label))
 
 
 def draw() -> str:
