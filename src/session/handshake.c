@@ -48,8 +48,6 @@ static sj_drop check_client_id(sj_session_server *server, const sj_datagram *fro
 {
     uint32_t rejoin = server->settings.rejoin,
              at_address = sj_index_find(&server->by_address, &from->remote);
-    if (at_address == SJ_NO_ID)
-        at_address = sj_rebind_holder(&server->rebind, &from->remote, server->now);
     *former = sj_index_find(&server->by_client_id, &id);
     if (at_address != SJ_NO_ID && at_address != *former) return refuse_address(server, from);
     if (*former == SJ_NO_ID) return SJ_DROP_NONE;

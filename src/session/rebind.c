@@ -1,6 +1,5 @@
 #include "session/rebind.h"
 
-#include "base/address.h"
 #include "base/memory.h"
 #include "base/random.h"
 #include "session/server.h"
@@ -15,7 +14,7 @@
 #define MOST_VISITS 64
 /* That makes a burst of 256. */
 #define FAILURES_PER_SECOND 12800
-#define LONGEST_HOLD (30 * SJ_SECOND)
+#define COPIES_SIZE ((size_t)SJ_BATCH_LIMIT * SJ_MAX_DATAGRAM_SIZE)
 
 bool sj_rebind_init(sj_rebind *rebind, const sj_allocator *allocator, uint32_t capacity)
 {
@@ -23,17 +22,16 @@ bool sj_rebind_init(sj_rebind *rebind, const sj_allocator *allocator, uint32_t c
     randombytes_buf(&rebind->secret, sizeof rebind->secret);
     rebind->nodes = sj_allocate_zeroed(allocator, capacity, sizeof *rebind->nodes);
     rebind->rings = sj_allocate_zeroed(allocator, rebind->ring_count, sizeof *rebind->rings);
+    rebind->copies = sj_allocate(allocator, COPIES_SIZE);
     rebind->throttle = sj_allocate(allocator, sizeof *rebind->throttle);
-    if (!rebind->nodes || !rebind->rings || !rebind->throttle) return false;
-    sj_throttle_init(rebind->throttle, FAILURES_PER_SECOND);
-    return sj_index_init(&rebind->by_former, allocator, capacity, &rebind->nodes->former,
-                         sizeof(sj_address), sizeof *rebind->nodes);
+    if (rebind->throttle) sj_throttle_init(rebind->throttle, FAILURES_PER_SECOND);
+    return rebind->nodes && rebind->rings && rebind->copies && rebind->throttle;
 }
 
 void sj_rebind_free(sj_rebind *rebind, const sj_allocator *allocator)
 {
-    sj_index_free(&rebind->by_former, allocator);
     sj_release(allocator, rebind->throttle, sizeof *rebind->throttle);
+    sj_release(allocator, rebind->copies, COPIES_SIZE);
     sj_release(allocator, rebind->nodes, rebind->capacity * sizeof *rebind->nodes);
     sj_release(allocator, rebind->rings, rebind->ring_count * sizeof *rebind->rings);
 }
@@ -44,10 +42,10 @@ static uint32_t ring_of(const sj_rebind *rebind, uint64_t sequence)
     return (uint32_t)(sj_random_next(&key) >> 32) % rebind->ring_count;
 }
 
-static void leave_ring(sj_rebind *rebind, uint32_t slot)
+void sj_rebind_forget(sj_rebind *rebind, uint32_t slot)
 {
+    if (!rebind->nodes || !rebind->nodes[slot].ring) return;
     sj_rebind_node *node = &rebind->nodes[slot];
-    if (!node->ring) return;
     uint32_t *first = &rebind->rings[node->ring - 1];
     rebind->nodes[node->previous].next = node->next;
     rebind->nodes[node->next].previous = node->previous;
@@ -55,65 +53,27 @@ static void leave_ring(sj_rebind *rebind, uint32_t slot)
     node->ring = 0;
 }
 
-static void release_former(sj_rebind *rebind, uint32_t slot)
-{
-    if (slot == SJ_NO_ID || rebind->nodes[slot].former.family == SJ_FAMILY_NONE) return;
-    sj_index_remove(&rebind->by_former, slot);
-    rebind->nodes[slot].former = (sj_address){0};
-    rebind->nodes[slot].held_until = 0;
-}
-
-void sj_rebind_forget(sj_rebind *rebind, uint32_t slot)
-{
-    if (!rebind->nodes) return;
-    leave_ring(rebind, slot);
-    release_former(rebind, slot);
-}
-
-uint32_t sj_rebind_holder(const sj_rebind *rebind, const sj_address *address, uint64_t now)
-{
-    uint32_t slot = rebind->nodes ? sj_index_find(&rebind->by_former, address) : SJ_NO_ID;
-    return slot != SJ_NO_ID && now < rebind->nodes[slot].held_until ? slot : SJ_NO_ID;
-}
-
-static uint64_t hold_deadline(const sj_session_server *server, uint32_t id)
-{
-    return sj_after(server->now, sj_min(server->slots[id].timeout, LONGEST_HOLD));
-}
-
-/*
- * The move may be a thief's, who raced one packet. If another connection could then take the old
- * address, the client would have no way back. Further moves do not push the held address out.
- */
-static void hold_address(sj_session_server *server, uint32_t id)
-{
-    sj_rebind *rebind = &server->rebind;
-    sj_rebind_node *node = &rebind->nodes[id];
-    const sj_address *left = &server->slots[id].sender.remote;
-    if (server->now < node->held_until && !sj_address_equal(&node->former, left)) return;
-    release_former(rebind, id);
-    release_former(rebind, sj_index_find(&rebind->by_former, left));
-    node->former = *left;
-    node->held_until = hold_deadline(server, id);
-    sj_index_add(&rebind->by_former, id);
-}
-
 void sj_rebind_track(sj_rebind *rebind, uint32_t slot, uint64_t newest)
 {
     if (!rebind->nodes) return;
     uint32_t ring = ring_of(rebind, newest);
     if (rebind->nodes[slot].ring == ring + 1) return;
-    leave_ring(rebind, slot);
+    sj_rebind_forget(rebind, slot);
     uint32_t next = rebind->rings[ring] ? rebind->rings[ring] - 1 : slot;
     uint32_t previous = next == slot ? slot : rebind->nodes[next].previous;
-    rebind->nodes[slot].next = next;
-    rebind->nodes[slot].previous = previous;
-    rebind->nodes[slot].ring = ring + 1;
+    rebind->nodes[slot] = (sj_rebind_node){next, previous, ring + 1};
     rebind->nodes[previous].next = rebind->nodes[next].previous = slot;
     rebind->rings[ring] = next + 1;
 }
 
-/* On a copy, since a failure may spoil the text. */
+void sj_rebind_keep(sj_rebind *rebind, const sj_datagram *datagrams, size_t count)
+{
+    for (size_t i = 0; rebind->nodes && i < count; i++)
+        if (datagrams[i].size <= SJ_MAX_DATAGRAM_SIZE)
+            memcpy(rebind->copies + i * SJ_MAX_DATAGRAM_SIZE, datagrams[i].data, datagrams[i].size);
+}
+
+/* On a further copy, since a failure may spoil the text. */
 static bool opens(const sj_slot *slot, const sj_packet *packet, sj_aead_job *job)
 {
     uint8_t text[SJ_MAX_DATAGRAM_SIZE];
@@ -126,65 +86,59 @@ static bool opens(const sj_slot *slot, const sj_packet *packet, sj_aead_job *job
     return job->authentic;
 }
 
-static bool is_within_reach(const sj_slot *slot, const sj_packet *packet)
+/* The hunt for one datagram's sender. */
+typedef struct hunt {
+    const sj_address *source;
+    const sj_packet *packet;
+    uint32_t tried;
+    uint32_t failures;
+    bool throttled;
+} hunt;
+
+/*
+ * The first trial is free, since it costs no more than a forged packet from a client's own address
+ * does. So junk cannot stop a client whose sequence sets it apart. The rest go on or stop together.
+ */
+static bool may_try(sj_session_server *server, hunt *h)
 {
-    return packet->sequence > slot->replay.newest &&
-           packet->sequence - slot->replay.newest <= REACH;
+    sj_throttle *throttle = server->rebind.throttle;
+    if (h->failures == 1) h->throttled = !sj_throttle_admits(throttle, h->source, server->now);
+    return !h->throttled;
 }
 
-static uint32_t search(sj_session_server *server, uint32_t *first, const sj_address *source,
-                       const sj_packet *packet, sj_aead_job *job)
+static uint32_t search(sj_session_server *server, uint32_t *first, hunt *h, sj_aead_job *job)
 {
-    sj_rebind *rebind = &server->rebind;
-    uint32_t start = *first;
-    for (uint32_t visits = 0, trials = 0; start && visits < MOST_VISITS && trials < MOST_TRIALS;
-         visits++) {
+    const sj_packet *packet = h->packet;
+    uint32_t start = *first, most = h->failures + MOST_TRIALS;
+    for (uint32_t visits = 0; start && visits < MOST_VISITS && h->failures < most; visits++) {
         uint32_t id = *first - 1;
         const sj_slot *slot = &server->slots[id];
-        if (is_within_reach(slot, packet)) {
-            if (!sj_throttle_admits(rebind->throttle, source, server->now)) break;
-            trials++;
+        if (id != h->tried && packet->sequence > slot->replay.newest &&
+            packet->sequence - slot->replay.newest <= REACH) {
+            if (!may_try(server, h)) break;
             if (opens(slot, packet, job)) return id;
-            sj_throttle_charge(rebind->throttle, source, server->now);
+            if (h->failures++) sj_throttle_charge(server->rebind.throttle, h->source, server->now);
         }
-        *first = rebind->nodes[id].next + 1;
+        *first = server->rebind.nodes[id].next + 1;
         if (*first == start) break;
     }
     return SJ_NO_ID;
 }
 
-static uint32_t search_rings(sj_session_server *server, const sj_address *source,
-                             const sj_packet *packet, sj_aead_job *job)
-{
-    sj_rebind *rebind = &server->rebind;
-    uint32_t ring = ring_of(rebind, packet->sequence);
-    uint32_t earlier = packet->sequence < REACH ? ring : ring_of(rebind, packet->sequence - REACH);
-    uint32_t id = search(server, &rebind->rings[ring], source, packet, job);
-    if (id == SJ_NO_ID && earlier != ring)
-        id = search(server, &rebind->rings[earlier], source, packet, job);
-    return id;
-}
-
-uint32_t sj_rebind_find(sj_session_server *server, const sj_datagram *datagram, sj_packet *packet,
-                        sj_aead_job *job)
+uint32_t sj_rebind_find(sj_session_server *server, const sj_datagram *datagram, size_t place,
+                        uint32_t tried, sj_packet *packet, sj_aead_job *job)
 {
     sj_rebind *rebind = &server->rebind;
     /* A handshake packet has no replay window, so it proves nothing new. */
     if (!rebind->nodes || datagram->remote.family == SJ_FAMILY_NONE ||
-        sj_packet_read(packet, datagram->data, datagram->size, server->settings.protocol_id,
-                       SJ_SIDE_SERVER) != SJ_DROP_NONE ||
+        sj_packet_read(packet, rebind->copies + place * SJ_MAX_DATAGRAM_SIZE, datagram->size,
+                       server->settings.protocol_id, SJ_SIDE_SERVER) != SJ_DROP_NONE ||
         packet->type < SJ_PACKET_KEEP_ALIVE)
         return SJ_NO_ID;
-    uint32_t id = sj_rebind_holder(rebind, &datagram->remote, server->now);
-    if (id == SJ_NO_ID) {
-        id = search_rings(server, &datagram->remote, packet, job);
-    } else if (is_within_reach(&server->slots[id], packet) &&
-               opens(&server->slots[id], packet, job)) {
-        /* One trial, as for any packet from a client's own address, so junk cannot bar the way. */
-        rebind->nodes[id].held_until = hold_deadline(server, id);
-    } else {
-        return SJ_NO_ID;
-    }
-    if (id != SJ_NO_ID) hold_address(server, id);
+    hunt h = {.source = &datagram->remote, .packet = packet, .tried = tried};
+    uint32_t ring = ring_of(rebind, packet->sequence);
+    uint32_t earlier = packet->sequence < REACH ? ring : ring_of(rebind, packet->sequence - REACH);
+    uint32_t id = search(server, &rebind->rings[ring], &h, job);
+    if (id == SJ_NO_ID && earlier != ring) id = search(server, &rebind->rings[earlier], &h, job);
     return id;
 }

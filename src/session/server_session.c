@@ -164,6 +164,13 @@ void sj_session_server_seat(sj_session_server *server, sj_peer peer, const sj_id
     schedule(server, peer.slot);
 }
 
+/* A connection that moved to another's address is not in the index. */
+static void unlist_address(sj_session_server *server, uint32_t id)
+{
+    if (sj_index_find(&server->by_address, &server->slots[id].sender.remote) == id)
+        sj_index_remove(&server->by_address, id);
+}
+
 void sj_session_server_disconnect(sj_session_server *server, uint32_t id, sj_reason reason)
 {
     sj_slot *slot = &server->slots[id];
@@ -178,7 +185,7 @@ void sj_session_server_disconnect(sj_session_server *server, uint32_t id, sj_rea
             for (int i = 0; i < SJ_GOODBYE_PACKETS; i++)
                 send_packet(server, slot, SJ_PACKET_DISCONNECT, NULL, 0);
         }
-        sj_index_remove(&server->by_address, id);
+        unlist_address(server, id);
         sj_heap_remove(&server->timers, id);
         sj_rebind_forget(&server->rebind, id);
     }
@@ -229,21 +236,22 @@ static bool is_rejoining(const sj_session_server *server, const sj_datagram *dat
            sj_table_find(&server->handshakes, &datagram->remote);
 }
 
-/* Moves a connection to this stranger's address, if the datagram proves to be that client's. */
-static bool follow(sj_session_server *server, const sj_datagram *datagram, arrival *in,
-                   sj_aead_job *job)
+/* Moves a connection to the datagram's source, if it proves to be that client's. */
+static bool follow(sj_session_server *server, const sj_datagram *datagram, size_t place,
+                   arrival *in, sj_aead_job *job)
 {
-    uint32_t id = sj_rebind_find(server, datagram, &in->packet, job);
+    uint32_t id = sj_rebind_find(server, datagram, place, in->peer.slot, &in->packet, job);
     if (id == SJ_NO_ID) return false;
     sj_slot *slot = &server->slots[id];
-    sj_index_remove(&server->by_address, id);
+    bool moves = !sj_address_equal(&slot->sender.remote, &datagram->remote);
+    unlist_address(server, id);
     slot->sender.remote = datagram->remote;
     slot->sender.local = datagram->local;
-    sj_index_add(&server->by_address, id);
-    server->hooks.moved(server->hooks.context, id);
+    if (sj_index_find(&server->by_address, &datagram->remote) == SJ_NO_ID)
+        sj_index_add(&server->by_address, id);
+    if (moves) server->hooks.moved(server->hooks.context, id);
     in->peer = (sj_peer){id, slot->generation};
     in->job = job;
-    in->drop = SJ_DROP_NONE;
     return true;
 }
 
@@ -273,6 +281,7 @@ void sj_session_server_receive(sj_session_server *server, const sj_datagram *dat
         return;
     }
     sj_table_remove_expired(&server->handshakes, server->now);
+    sj_rebind_keep(&server->rebind, datagrams, count);
 
     arrival arrivals[SJ_BATCH_LIMIT];
     sj_aead_job jobs[SJ_BATCH_LIMIT];
@@ -287,23 +296,26 @@ void sj_session_server_receive(sj_session_server *server, const sj_datagram *dat
     bool seated_someone = false;
     for (size_t i = 0; i < count; i++) {
         arrival *in = &arrivals[i];
+        sj_aead_job spare;
         if (seated_someone && in->peer.slot == SJ_NO_ID) {
             /* It may be from the newcomer, who was a stranger when the batch was sorted. */
             const sj_slot *slot = sort(server, &datagrams[i], in);
-            in->job = &jobs[job_count];
+            in->job = &spare;
             if (slot) {
-                jobs[job_count] = sj_packet_job(&in->packet, slot->receive_key);
-                sj_aead_open(&jobs[job_count], 1);
+                spare = sj_packet_job(&in->packet, slot->receive_key);
+                sj_aead_open(&spare, 1);
             }
         }
-        if (in->peer.slot == SJ_NO_ID && follow(server, &datagrams[i], in, &jobs[job_count]))
+        bool is_stranger = in->peer.slot == SJ_NO_ID;
+        sj_drop drop = is_stranger ? SJ_DROP_UNKNOWN_SOURCE : in->drop;
+        if (drop == SJ_DROP_NONE) drop = on_opened(server, in);
+        if ((is_stranger || drop == SJ_DROP_FORGED || drop == SJ_DROP_REPLAYED) &&
+            follow(server, &datagrams[i], i, in, &spare)) {
+            drop = on_opened(server, in);
             seated_someone = true;
-        sj_drop drop;
-        if (in->peer.slot != SJ_NO_ID) {
-            drop = in->drop == SJ_DROP_NONE ? on_opened(server, in) : in->drop;
-        } else if (sj_datagram_is_request(&datagrams[i])) {
+        } else if (is_stranger && sj_datagram_is_request(&datagrams[i])) {
             drop = sj_handshake_request(server, &datagrams[i]);
-        } else {
+        } else if (is_stranger) {
             drop = sj_handshake_response(server, &datagrams[i]);
             seated_someone |= drop == SJ_DROP_NONE;
         }

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #define HOME "198.51.100.1:1000"
-#define TIMEOUT 10
 #define AWAY "203.0.113.9:2000"
 
 static test_node *following_server(test_world *world, uint32_t max_clients)
@@ -135,20 +134,37 @@ static void inject_junk(test_node *server, test_puppet *puppet, int count, int h
 
 static void junk_costs_a_bounded_number_of_decryptions_and_one_ip_cannot_use_them_all(void **state)
 {
+    /*
+     * Among nine, junk has a free trial and eight that draw on the tick's 256. One IP may use 192,
+     * and its free trials after that go round the nine thirty times.
+     */
     static const struct {
         int junk, hosts;
         bool moves;
-    } rows[] = {{255, 255, true}, {256, 256, false}, {1000, 1, true}};
+    } rows[] = {{31, 31, true}, {32, 32, false}, {24 + 9 * 30, 1, true}};
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         world_reset(*state);
         test_node *server = following_server(*state, 0);
-        test_puppet puppet = seated(server, HOME, 0);
+        test_puppet puppet = seat_crowd(server, 9, 8);
         inject_junk(server, &puppet, rows[i].junk, rows[i].hosts);
         wire_packet good = puppet_packet(&puppet, WIRE_PAYLOAD);
         tap_inject(&server->tap, address_of(AWAY), &good);
         world_step(*state);
         assert_int_equal(sj_server_counter(server->server, SJ_COUNTER_REBINDS), rows[i].moves);
     }
+}
+
+static void no_amount_of_junk_stops_a_client_whose_sequence_sets_it_apart(void **state)
+{
+    test_node *server = following_server(*state, 0);
+    test_puppet crowd = seat_crowd(server, 9, 0), puppet = seated(server, HOME, 1ULL << 40);
+    inject_junk(server, &crowd, 256, 256);
+    inject_junk(server, &puppet, 256, 256);
+    wire_packet good = puppet_packet(&puppet, WIRE_PAYLOAD);
+    /* Even from a port that has sent junk. */
+    tap_inject(&server->tap, address_of("192.0.2.0:1"), &good);
+    world_step(*state);
+    assert_address(whereabouts(server), "192.0.2.0:1");
 }
 
 static void failed_trials_do_not_keep_new_players_out(void **state)
@@ -162,48 +178,53 @@ static void failed_trials_do_not_keep_new_players_out(void **state)
     assert_int_equal(sj_server_drops(server->server, SJ_DROP_THROTTLED), 0);
 }
 
-static void a_thief_who_wins_some_races_cannot_take_the_address_and_bar_the_way_back(void **state)
+static void a_thief_who_takes_the_address_that_a_client_was_lured_from_cannot_bar_it(void **state)
 {
-    test_node *server = following_server(*state, 0);
-    test_puppet thief = seated(server, "192.0.2.1:1", 1ULL << 40), victim = seated(server, HOME, 0);
-    thief.address = address_of(HOME);
-    for (int round = 0; round < 3; round++) {
-        for (uint16_t port = 1; port <= 5; port++) {
-            sj_address lair = address_of(AWAY);
-            lair.port = port;
-            assert_drop(node_deliver(server, lair, puppet_packet(&victim, WIRE_PAYLOAD)),
-                        SJ_DROP_NONE);
+    /* Against the thief's window, the victim's packets look old, or look forged. */
+    static const uint64_t thief_starts[] = {1ULL << 40, 0};
+    for (size_t i = 0; i < COUNT_OF(thief_starts); i++) {
+        world_reset(*state);
+        test_node *server = following_server(*state, 0);
+        test_puppet thief = seated(server, "192.0.2.1:1", thief_starts[i]);
+        test_puppet victim = seated(server, HOME, 100);
+        assert_drop(node_deliver(server, address_of(AWAY), puppet_packet(&victim, WIRE_KEEP_ALIVE)),
+                    SJ_DROP_NONE);
+        thief.address = address_of(HOME);
+        for (int round = 0; round < 3; round++) {
+            assert_drop(puppet_send(&thief, WIRE_KEEP_ALIVE), SJ_DROP_NONE);
+            /* So long that libsodium opens it, which wipes what it refuses. */
+            static const uint8_t body[1000] = "long";
+            wire_packet packet = wire_seal(&victim.token, TO_SERVER, WIRE_PAYLOAD,
+                                           victim.sequence++, body, sizeof body);
+            assert_drop(node_deliver(server, victim.address, packet), SJ_DROP_NONE);
+            assert_int_not_equal(node_deliver(server, victim.address, packet), SJ_DROP_NONE);
         }
-        assert_drop(puppet_send(&thief, WIRE_PAYLOAD), SJ_DROP_UNKNOWN_SOURCE);
-        test_puppet accomplice = puppet_client(server, HOME, NULL);
-        assert_drop(puppet_send(&accomplice, WIRE_REQUEST), SJ_DROP_ADDRESS_IN_USE);
-        assert_drop(puppet_send(&victim, WIRE_PAYLOAD), SJ_DROP_NONE);
         assert_address(whereabouts(server), HOME);
+        assert_story(server, "connected connected long long long");
+        assert_int_equal(sj_server_counter(server->server, SJ_COUNTER_REBINDS), 3);
+        /* Either may leave without harm to the other. */
+        test_puppet *leaver = i ? &victim : &thief, *stayer = i ? &thief : &victim;
+        assert_drop(puppet_send(leaver, WIRE_DISCONNECT), SJ_DROP_NONE);
+        assert_drop(puppet_send(stayer, WIRE_PAYLOAD), SJ_DROP_NONE);
     }
 }
 
-static void
-an_address_that_was_left_is_free_after_a_timeout_or_once_its_client_has_gone(void **state)
+static void players_whose_ports_a_nat_swaps_both_go_on_and_own_their_new_ones(void **state)
 {
-    for (int leaves = 0; leaves < 2; leaves++) {
-        world_reset(*state);
-        test_node *server = following_server(*state, 0);
-        test_puppet first = seated(server, HOME, 0);
-        first.address = address_of(AWAY);
-        assert_drop(puppet_send(&first, leaves ? WIRE_DISCONNECT : WIRE_PAYLOAD), SJ_DROP_NONE);
-        for (int second = 0; !leaves && second < TIMEOUT; second++) {
-            test_puppet early = puppet_client(server, HOME, NULL);
-            assert_drop(puppet_send(&early, WIRE_REQUEST), SJ_DROP_ADDRESS_IN_USE);
-            world_run(*state, SJ_SECOND);
-            assert_drop(puppet_send(&first, WIRE_KEEP_ALIVE), SJ_DROP_NONE);
-        }
-        /* It is then held for whoever left it last. */
-        test_puppet next = seated(server, HOME, 1ULL << 40);
-        next.address = address_of("192.0.2.1:1");
-        assert_drop(puppet_send(&next, WIRE_PAYLOAD), SJ_DROP_NONE);
-        next.address = address_of(HOME);
-        assert_drop(puppet_send(&next, WIRE_PAYLOAD), SJ_DROP_NONE);
+    test_node *server = following_server(*state, 0);
+    test_puppet pair[] = {seated(server, HOME, 0), seated(server, AWAY, 0)};
+    wire_packet overtaken[2];
+    for (size_t i = 0; i < 2; i++) {
+        pair[i].address = address_of(i ? HOME : AWAY);
+        pair[i].sequence += 10;
+        overtaken[i] = puppet_packet(&pair[i], WIRE_PAYLOAD);
     }
+    for (size_t i = 0; i < 4; i++)
+        assert_drop(puppet_send(&pair[i % 2], WIRE_PAYLOAD), SJ_DROP_NONE);
+    /* Only an address's owner has a packet taken out of order. */
+    for (size_t i = 0; i < 2; i++)
+        assert_drop(node_deliver(server, pair[i].address, overtaken[i]), SJ_DROP_NONE);
+    assert_int_equal(sj_server_counter(server->server, SJ_COUNTER_REBINDS), 2);
 }
 
 static void packets_that_arrive_together_from_the_new_address_all_count(void **state)
@@ -231,8 +252,9 @@ int main(void)
         WORLD_TEST(among_many_that_count_from_zero_a_client_is_found_in_a_few_packets),
         WORLD_TEST(junk_costs_a_bounded_number_of_decryptions_and_one_ip_cannot_use_them_all),
         WORLD_TEST(failed_trials_do_not_keep_new_players_out),
-        WORLD_TEST(a_thief_who_wins_some_races_cannot_take_the_address_and_bar_the_way_back),
-        WORLD_TEST(an_address_that_was_left_is_free_after_a_timeout_or_once_its_client_has_gone),
+        WORLD_TEST(no_amount_of_junk_stops_a_client_whose_sequence_sets_it_apart),
+        WORLD_TEST(a_thief_who_takes_the_address_that_a_client_was_lured_from_cannot_bar_it),
+        WORLD_TEST(players_whose_ports_a_nat_swaps_both_go_on_and_own_their_new_ones),
         WORLD_TEST(packets_that_arrive_together_from_the_new_address_all_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
