@@ -21,3 +21,8 @@ bool enrol(const sj_server *server, const sj_server_config *server_config, uint6
             sj_client_connect(*client, token, &error) == SJ_OK) ||
            BENCH_FAIL("%s", error.message);
 }
+
+void bench_ignore_line(void *context, sj_log_level level, const char *line)
+{
+    (void)context, (void)level, (void)line;
+}

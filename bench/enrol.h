@@ -14,4 +14,7 @@
 bool enrol(const sj_server *server, const sj_server_config *server_config, uint64_t client_id,
            const sj_client_config *config, sj_client **client);
 
+/* A log for a server that is meant to refuse much. Its lines are still formatted. */
+void bench_ignore_line(void *context, sj_log_level level, const char *line);
+
 #endif

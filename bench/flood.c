@@ -10,14 +10,13 @@
 #include <unistd.h>
 
 #include "bench.h"
+#include "enrol.h"
 #include "flood.h"
 #include "loopback.h"
 #include "measure.h"
 #include "resident.h"
 
 #define TICK (SJ_SECOND / 60)
-/* About a millisecond of work, so that reading never holds a tick up for long. */
-#define READS 512
 #define MOST_SECONDS 3600
 #define MOST_TICKS ((size_t)60 * MOST_SECONDS + 1)
 #define SPARE_FILES 256
@@ -27,6 +26,7 @@ enum {
     SECONDS,
     JOINS,
     DRAIN,
+    READS,
     REBIND
 };
 
@@ -85,7 +85,7 @@ static void report(const flood *f, watch *w, bool json)
                   "\"tick_p99_ms\": %.1f, \"ticks_per_second\": %.1f, \"resident_kib\": %.0f, "
                   "\"growth_kib\": %.0f}\n"
                 : "%u players sent %.0f packets a second\n"
-                  "  lost      %.3f%% of round trips; %u were cut off\n"
+                  "  lost      %.3f%% of round trips (the target is under 1%%); %u were cut off\n"
                   "  flood     %.0f datagrams a second\n"
                   "  joined    %u of %u newcomers, in %.0f ms on average and %.0f ms at worst\n"
                   "  tick      %.1f ms of processor time at p99, out of 16.7; %.1f a second\n"
@@ -135,9 +135,10 @@ static bool run(const uint32_t *values, bool json)
                                    .max_clients = f->players + FLOOD_DOORS,
                                    .protocol_id = 1,
                                    .token_lifetime_seconds = 30,
-                                   .datagrams_per_receive = values[DRAIN] ? READS : 0,
+                                   .datagrams_per_receive = values[READS],
                                    .flags = values[REBIND] ? SJ_SERVER_ALLOW_REBIND : 0,
                                    .private_key = key,
+                                   .log = bench_ignore_line,
                                    .bind_address = "127.0.0.1:0"};
     sj_server *server = NULL;
     sj_error error;
@@ -157,7 +158,8 @@ const bench_command bench_flood = {
                 [SECONDS] = {"--seconds", "of attack", 10, MOST_SECONDS},
                 [JOINS] = {"--joins", "a second, by players who leave again", 20, 200},
                 [DRAIN] = {"--drain", "1 to read the socket between ticks too", 1, 1},
+                [READS] = {"--reads", "datagrams_per_receive, or 0 for its default", 0, 1000000},
                 [REBIND] = {"--rebind", "1 to let connections move", 0, 1}},
-    .may_be_zero = 1 << JOINS | 1 << DRAIN | 1 << REBIND,
+    .may_be_zero = 1 << JOINS | 1 << DRAIN | 1 << READS | 1 << REBIND,
     .run = run,
 };

@@ -36,7 +36,7 @@ typedef struct stage {
 typedef struct row {
     const char *key, *what;
     bool is_request, from_stranger, forged;
-    size_t size; /* 0 leaves it as it was. */
+    uint32_t size; /* 0 leaves it as it was. */
     sj_drop drop;
 } row;
 
@@ -69,11 +69,6 @@ static sj_result tray_receive(void *context, sj_datagram *datagram, uint64_t now
     datagram->size = in->size;
     datagram->remote = in->from;
     return SJ_OK;
-}
-
-static void ignore_line(void *context, sj_log_level level, const char *line)
-{
-    (void)context, (void)level, (void)line;
 }
 
 static bool record_a_player(stage *s, sj_client *client)
@@ -147,7 +142,7 @@ static bool run(const uint32_t *values, bool json)
                                .private_key = key,
                                .bind_address = "192.0.2.1:7000",
                                .transport = &serving,
-                               .log = ignore_line};
+                               .log = bench_ignore_line};
     sj_client_config client_config = {.size = sizeof client_config, .transport = &playing};
     sj_client *client = NULL;
     sj_error error;

@@ -200,7 +200,8 @@ void fuzz_write_seeds(void)
         seed_wire(RECEIVE, 0, (sj_wire){SJ_TAG_GONE, .player = 1});
 
         seed_begin(kind ? "delivered-private" : "delivered-clear");
-        sj_wire token = {SJ_TAG_TOKEN, .extended = kind, .value = (uint8_t)kind, .token = {{1}}};
+        sj_wire token = {SJ_TAG_TOKEN, .extended = kind, .value = (uint8_t)kind,
+                         .token = {.secret = {1}}};
         seed_wire(DELIVER, 1, token);
         seed_wire(DELIVER, 0, token);
         SEED(ACK, 0, "");

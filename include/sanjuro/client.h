@@ -74,7 +74,7 @@ SJ_API void sj_client_destroy(sj_client *client);
  * Starts connecting, from any state: a connection in progress is ended and its unread events are
  * discarded. The token's servers are tried in order, from the next receive. SJ_EVENT_CONNECTED
  * follows if one accepts, and SJ_EVENT_DISCONNECTED in the end. A token that did not connect can be
- * tried again, on the same client.
+ * tried again, on the same client and from the same address.
  *
  * After these failures the state is SJ_STATE_ERROR, and no event follows:
  * @retval SJ_ERR_FORMAT          The token is malformed.
@@ -127,7 +127,10 @@ SJ_API sj_result sj_client_close(sj_client *client, uint64_t within_ns);
  */
 SJ_API sj_result sj_client_receive(sj_client *client, uint64_t now);
 
-/** As sj_server_keep_alive(), with one receive. Once a second is often enough. */
+/**
+ * As sj_server_keep_alive(), with one receive. Call it several times in each of the token's
+ * timeouts. SJ_OK does not say that the connection is still up: sj_client_is_connected() does.
+ */
 SJ_API sj_result sj_client_keep_alive(sj_client *client, uint64_t now);
 
 /** The next event, or NULL. It is borrowed until the next poll, receive, connect or destroy. */
