@@ -1,3 +1,6 @@
 sanjuro_add_test(net_simulator simulator_test.c LIBRARIES test_support)
 sanjuro_add_test(net_socket socket_test.c bare_socket.c LIBRARIES test_support)
 sanjuro_add_test(net_udp udp_test.c bare_socket.c LIBRARIES test_support)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  sanjuro_add_test(net_burst burst_test.c bare_socket.c LIBRARIES test_support)
+endif()
