@@ -15,6 +15,7 @@ enum {
 
 #define MOST_PACKETS 4096
 #define WINDOW 128
+#define REASSEMBLY_WINDOW 16
 
 static const sj_framing framing = {
     .max_packet_size = 120, .fragment_above = 24, .fragment_size = 16, .max_fragments = 8};
@@ -24,10 +25,13 @@ static struct state {
     sj_ledger ledger;
     uint64_t seen[MOST_PACKETS];
     size_t seen_count;
-    bool delivered[MOST_PACKETS], lost[MOST_PACKETS];
+    bool acked[MOST_PACKETS], delivered[MOST_PACKETS], lost[MOST_PACKETS];
     uint32_t sent;
-    bool forged;
-    unsigned skipped;
+    bool forged, starved;
+    uint16_t framed;   /* the sequence of the latest honest packet */
+    unsigned skipped;  /* its datagrams to leave out this time, a bit each, */
+    unsigned written;  /* those that have been written, */
+    unsigned received; /* and those that were taken in since any of another packet's */
 } state;
 
 static bool same_header(const sj_ack_header *a, const sj_ack_header *b)
@@ -56,6 +60,28 @@ static size_t honest_payload(uint16_t sequence, uint8_t *payload)
     return size;
 }
 
+static bool was_seen(uint64_t sequence)
+{
+    for (size_t i = 0; i < state.seen_count; i++)
+        if (state.seen[i] == sequence) return true;
+    return false;
+}
+
+/* Too few are sent for a sequence to wrap. One that was lost may since have been forgotten. */
+static void acknowledge(const sj_ack_header *header)
+{
+    for (unsigned n = 0; n < SJ_ACK_BITS; n++) {
+        uint16_t packet = (uint16_t)(header->ack - n);
+        if (packet < state.sent && (header->ack_bits >> n & 1)) state.acked[packet] = true;
+    }
+    sj_ledger_acknowledge(&state.ledger, header, fuzz_now);
+    for (unsigned n = 0; n < SJ_ACK_BITS; n++) {
+        uint16_t packet = (uint16_t)(header->ack - n);
+        if (packet < state.sent && state.acked[packet])
+            CHECK(state.delivered[packet] || state.lost[packet]);
+    }
+}
+
 static void take_packet(const sj_arrival *arrival, bool wanted)
 {
     uint8_t expected[120];
@@ -63,15 +89,15 @@ static void take_packet(const sj_arrival *arrival, bool wanted)
     CHECK(arrival->size <= framing.max_packet_size);
     CHECK((uint16_t)arrival->sequence == arrival->header.sequence);
     CHECK(state.forged || (arrival->size == size && memcmp(arrival->payload, expected, size) == 0));
-    for (size_t i = 0; i < state.seen_count; i++)
-        CHECK(state.seen[i] != arrival->sequence);
+    CHECK(!was_seen(arrival->sequence));
     state.seen[state.seen_count++] = arrival->sequence;
     (wanted ? sj_receiver_accept : sj_receiver_refuse)(&state.receiver, arrival->sequence);
     CHECK((sj_receiver_ack_bits(&state.receiver, arrival->sequence) & 1) == wanted);
-    sj_ledger_acknowledge(&state.ledger, &arrival->header, fuzz_now);
+    acknowledge(&arrival->header);
 }
 
-static void receive(const uint8_t *data, size_t size, bool wanted)
+/* False if there was no memory for it. */
+static bool receive(const uint8_t *data, size_t size, bool wanted)
 {
     sj_arrival arrival;
     check_header(data, size);
@@ -79,6 +105,8 @@ static void receive(const uint8_t *data, size_t size, bool wanted)
     CHECK(state.forged || verdict < SJ_FRAME_TOO_LARGE);
     if (verdict == SJ_FRAME_PACKET) take_packet(&arrival, wanted);
     sj_receiver_release(&state.receiver, &arrival);
+    CHECK(state.starved || verdict != SJ_FRAME_NO_MEMORY);
+    return verdict != SJ_FRAME_NO_MEMORY;
 }
 
 static void carry(void *context, const uint8_t *head, size_t head_size, const uint8_t *body,
@@ -88,19 +116,29 @@ static void carry(void *context, const uint8_t *head, size_t head_size, const ui
     (void)context;
     memcpy(datagram, head, head_size);
     memcpy(datagram + head_size, body, body_size);
-    if (!(state.skipped & 1)) receive(datagram, head_size + body_size, true);
-    state.skipped >>= 1;
+    unsigned bit = state.written + 1;
+    state.written |= bit;
+    if (!(state.skipped & bit) && receive(datagram, head_size + body_size, true))
+        state.received |= bit;
 }
 
+/* A packet must come out once all of it is in, unless it is stale or another came between. */
 static void frame(fuzz_step *step)
 {
     uint8_t payload[120];
     sj_ack_header header = {.sequence = (uint16_t)fuzz_take(step, 2)};
     header.ack = (uint16_t)fuzz_take(step, 2);
     header.ack_bits = (uint32_t)fuzz_take(step, 4);
+    uint16_t ahead = (uint16_t)(header.sequence - state.receiver.top);
+    uint64_t sequence = state.receiver.top + ahead - (ahead < 32768 ? 0 : 65536);
+    bool fresh = sequence + REASSEMBLY_WINDOW > state.receiver.top;
+    if (header.sequence != state.framed) state.received = 0;
+    state.framed = header.sequence;
     state.skipped = step->arg;
+    state.written = 0;
     sj_frame_write(&framing, &header, payload, honest_payload(header.sequence, payload), carry,
                    NULL);
+    CHECK(state.forged || !fresh || state.received != state.written || was_seen(sequence));
 }
 
 /* Each fate is told once, and only a delivery can follow a loss. */
@@ -108,6 +146,7 @@ static void tell(void *context, const sj_cargo *cargo, const sj_fate *fate)
 {
     (void)context;
     CHECK(cargo->id < state.sent && !state.delivered[cargo->id] && fate->sent_at <= fuzz_now);
+    CHECK(fate->packet == cargo->id && fate->delivered == state.acked[cargo->id]);
     CHECK(fate->delivered || !state.lost[cargo->id]);
     (fate->delivered ? state.delivered : state.lost)[cargo->id] = true;
 }
@@ -136,8 +175,9 @@ void fuzz_run(void)
     uint64_t accepted[WINDOW / 64] = {0}, refused[WINDOW / 64] = {0};
     sj_pool pool = {.allocator = &fuzz_allocator};
     memset(&state, 0, sizeof state);
-    sj_receiver_init(&state.receiver, &framing, &pool, (sj_receiver_limits){WINDOW, 16, 3},
-                     accepted, COUNT_OF(accepted));
+    sj_receiver_init(&state.receiver, &framing, &pool,
+                     (sj_receiver_limits){WINDOW, REASSEMBLY_WINDOW, 3}, accepted,
+                     COUNT_OF(accepted));
     state.receiver.refused = refused;
     sj_ledger_init(&state.ledger, &fuzz_allocator, tell, NULL);
     for (fuzz_step step; fuzz_next(&step);) {
@@ -153,7 +193,7 @@ void fuzz_run(void)
             settle();
             sj_pool_trim(&pool);
             break;
-        default: fuzz_fail_allocations(step.arg);
+        default: state.starved = true; fuzz_fail_allocations(step.arg);
         }
     }
     settle();

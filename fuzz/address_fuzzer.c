@@ -12,26 +12,45 @@ static void check_round_trip(const sj_address *address)
     CHECK(sj_address_classify(address) != SJ_SCOPE_NONE);
 }
 
-static void check_text(const char *text)
+/* Digits alone, and five at most: strtoul would also take a space or a sign. */
+static bool read_port(const char *text, uint16_t *port)
 {
-    sj_address address, expected = {0};
+    char *end;
+    unsigned long value = strtoul(text, &end, 10);
+    *port = (uint16_t)value;
+    return *text >= '0' && *text <= '9' && *end == '\0' && end - text <= 5 && value <= UINT16_MAX;
+}
+
+/* Takes the text apart from its end, which the parser does not. All zeros if it is no address. */
+static sj_address expected_of(char *text)
+{
+    sj_address v4 = {.family = SJ_FAMILY_IPV4}, v6 = {.family = SJ_FAMILY_IPV6};
+    if (inet_pton(AF_INET6, text, v6.host) == 1) return v6;
+    char *colon = strrchr(text, ':');
+    uint16_t port;
+    if (colon && read_port(colon + 1, &port)) {
+        v4.port = v6.port = port;
+        *colon = '\0';
+    }
+    if (inet_pton(AF_INET, text, v4.host) == 1) return v4;
+    size_t length = strlen(text);
+    if (text[0] != '[' || text[length - 1] != ']') return (sj_address){0};
+    text[length - 1] = '\0';
+    return inet_pton(AF_INET6, text + 1, v6.host) == 1 ? v6 : (sj_address){0};
+}
+
+static void check_text(char *text)
+{
+    sj_address address;
     sj_error error = {""};
     sj_result result = sj_address_parse(text, &address, &error);
-    if (inet_pton(AF_INET, text, expected.host) == 1)
-        expected.family = SJ_FAMILY_IPV4;
-    else if (inet_pton(AF_INET6, text, expected.host) == 1)
-        expected.family = SJ_FAMILY_IPV6;
-
-    if (result == SJ_OK) {
+    sj_address expected = expected_of(text);
+    CHECK(result == (expected.family == SJ_FAMILY_NONE ? SJ_ERR_FORMAT : SJ_OK));
+    CHECK(memcmp(&address, &expected, sizeof address) == 0);
+    if (result == SJ_OK)
         check_round_trip(&address);
-        bool may_have_port =
-            text[0] == '[' || (address.family == SJ_FAMILY_IPV4 && strchr(text, ':'));
-        CHECK(may_have_port || sj_address_equal(&address, &expected));
-    } else {
-        CHECK(result == SJ_ERR_FORMAT && expected.family == SJ_FAMILY_NONE);
-        CHECK(memcmp(&address, &(sj_address){0}, sizeof address) == 0);
+    else
         fuzz_check_error(&error);
-    }
 }
 
 void fuzz_run(void)
@@ -53,6 +72,8 @@ void fuzz_write_seeds(void)
     static const char *const texts[][2] = {
         {"ipv4", "192.0.2.1:65535"}, {"ipv6", "[2001:db8::1]:40000"},
         {"full", "1:2:3:4:5:6:7:8"}, {"mapped", "::ffff:192.0.2.1"},
+        {"no-port", "[::1]"},        {"high-port", "192.0.2.1:65536"},
+        {"signed-port", "[::1]:+1"}, {"no-colon", "[::1]40000"},
         {"zone", "fe80::1%eth0"},    {"two-lines", "192.0.2.1\r\n192.0.2.2"}};
     for (unsigned i = 0; i < COUNT_OF(texts); i++) {
         seed_begin(texts[i][0]);

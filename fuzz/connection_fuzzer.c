@@ -28,6 +28,7 @@ enum {
 
 #define KEPT 64
 #define MOST_BLOCK 2000
+#define MOST_NOTES 5000
 
 typedef struct note {
     uint32_t number, size;
@@ -37,7 +38,7 @@ typedef struct note {
 static bool serialize_note(sj_stream *stream, void *value)
 {
     note *n = value;
-    sj_stream_uint(stream, &n->number, 0, 5000);
+    sj_stream_uint(stream, &n->number, 0, MOST_NOTES - 1);
     sj_stream_uint(stream, &n->size, 0, sizeof n->filler);
     return n->size ? sj_stream_bytes(stream, n->filler, n->size) : sj_stream_ok(stream);
 }
@@ -58,7 +59,7 @@ typedef struct end {
     sj_protocol *protocol;
     sj_connection *connection;
     uint32_t sent[COUNT_OF(channels)], received[COUNT_OF(channels)];
-    bool seen[COUNT_OF(channels)][5000];
+    bool seen[COUNT_OF(channels)][MOST_NOTES];
     unsigned written, carried; /* counts of packets, of which the latest are in `packets` */
 } end;
 
@@ -66,24 +67,47 @@ static end ends[2];
 static fuzz_letter packets[2][KEPT];
 static bool forged;
 
-static void fill(uint8_t *bytes, size_t size, uint32_t number)
+/* What each end has sent, by channel and number. */
+static struct sizes {
+    uint16_t filler, block;
+} sizes_sent[2][COUNT_OF(channels)][MOST_NOTES];
+
+/* A message's bytes are noise from its number on, so a piece fits in no other place or message. */
+static const uint8_t *bytes_of(uint32_t number)
 {
-    memset(bytes, (int)number, size);
-    if (size) bytes[size / 2] = (uint8_t)size;
+    static uint8_t noise[MOST_NOTES + MOST_BLOCK];
+    static size_t filled;
+    for (uint32_t x = 1; filled < sizeof noise; filled++) {
+        x = x * 1664525 + 1013904223;
+        noise[filled] = (uint8_t)(x >> 24);
+    }
+    return noise + number;
 }
 
-static void check_filled(const void *bytes, size_t size, uint32_t number)
+static void check_contents(unsigned sender, const sj_event *event)
 {
-    uint8_t expected[MOST_BLOCK];
-    fill(expected, size, number);
-    CHECK(size == 0 || memcmp(bytes, expected, size) == 0 || forged);
+    const note *n = event->message;
+    CHECK(n->number < ends[sender].sent[event->channel]);
+    struct sizes sent = sizes_sent[sender][event->channel][n->number];
+    CHECK(n->size == sent.filler && memcmp(n->filler, bytes_of(n->number), n->size) == 0);
+    CHECK(event->type == (sent.block ? NOTE_WITH_BLOCK : NOTE) && event->size == sent.block);
+    CHECK(event->size == 0 || memcmp(event->data, bytes_of(n->number), event->size) == 0);
+}
+
+/* Under ASan this shows that a forged message, too, lies in memory that can be read. */
+static void read_contents(const sj_event *event)
+{
+    static volatile uint8_t sink;
+    const note *n = event->message;
+    const uint8_t *block = event->data;
+    CHECK(event->size <= MOST_BLOCK && n->size <= sizeof n->filler);
+    if (event->size) sink = sink ^ block[0] ^ block[event->size - 1];
 }
 
 static void send_notes(end *from, fuzz_step *step)
 {
-    uint8_t block[MOST_BLOCK];
     note n = {.size = (uint32_t)fuzz_take(step, 1)};
-    sj_draft draft = {.channel = step->arg / 2 % COUNT_OF(channels), .value = &n, .block = block};
+    sj_draft draft = {.channel = step->arg / 2 % COUNT_OF(channels), .value = &n};
     draft.block_size = fuzz_take(step, 2) % (MOST_BLOCK + 1);
     draft.has_block = draft.block_size > 0;
     draft.type = draft.has_block ? NOTE_WITH_BLOCK : NOTE;
@@ -91,8 +115,11 @@ static void send_notes(end *from, fuzz_step *step)
         const char *cause;
         sj_message *message = NULL;
         n.number = from->sent[draft.channel];
-        fill(n.filler, n.size, n.number);
-        fill(block, draft.block_size, n.number);
+        if (n.number == MOST_NOTES) return;
+        draft.block = bytes_of(n.number);
+        memcpy(n.filler, draft.block, n.size);
+        sizes_sent[from - ends][draft.channel][n.number] =
+            (struct sizes){(uint16_t)n.size, (uint16_t)draft.block_size};
         if (sj_draft_check(from->protocol, &draft, &cause) != SJ_OK ||
             sj_message_encode(from->protocol, &draft, &message, &cause) != SJ_OK)
             return;
@@ -154,9 +181,10 @@ static void poll_events(unsigned who, bool defers)
     sj_connection_resume(e->connection);
     for (sj_event event = {0}; sj_connection_poll(e->connection, &event); event = (sj_event){0}) {
         const note *n = event.message;
-        CHECK(event.channel < COUNT_OF(channels) && event.size <= MOST_BLOCK);
-        check_filled(n->filler, n->size, n->number);
-        check_filled(event.data, event.size, n->number);
+        CHECK(event.channel < COUNT_OF(channels));
+        read_contents(&event);
+        /* A notice gives back a message of this end's own. */
+        if (!forged) check_contents(event.kind == SJ_EVENT_MESSAGE ? !who : who, &event);
         if (event.kind != SJ_EVENT_MESSAGE) continue;
         if (defers && sj_connection_defer(e->connection)) continue;
         if (channels[event.channel].kind == SJ_RELIABLE) {
@@ -164,7 +192,7 @@ static void poll_events(unsigned who, bool defers)
             CHECK(forged || n->number == event.sequence);
         }
         if (forged) continue;
-        CHECK(n->number < ends[!who].sent[event.channel] && !e->seen[event.channel][n->number]);
+        CHECK(!e->seen[event.channel][n->number]);
         e->seen[event.channel][n->number] = true;
     }
 }
