@@ -74,6 +74,31 @@ static void leave(int unused)
     assert_ok(sj_client_disconnect(trial.node->client));
 }
 
+static void close_only(int unused)
+{
+    (void)unused;
+    assert_ok(sj_client_close(trial.node->client, SJ_SECOND));
+}
+
+/* Nothing here acknowledges the message. */
+static void close_with_a_message(int ticks)
+{
+    if (state_now() == SJ_SESSION_CONNECTED)
+        assert_ok(sj_client_send(trial.node->client, 0, 0, &(sj_bytes){.data = "bye", .size = 3}));
+    close_only(0);
+    while (ticks--)
+        world_step(trial.world);
+}
+
+static void finish_closing(int by_deadline)
+{
+    if (state_now() != SJ_SESSION_CONNECTED) return;
+    (by_deadline ? close_with_a_message : close_only)(3);
+    node_tick(trial.node);
+    assert_reason(sj_client_reason(trial.node->client),
+                  by_deadline ? SJ_REASON_CLOSE_TIMED_OUT : SJ_REASON_CLOSED);
+}
+
 static void deliver(wire_packet packet)
 {
     node_deliver(trial.node, address_of(servers[0]), packet);
@@ -92,6 +117,15 @@ static void receive_entries(int count)
     const uint8_t frame[] = {0x3e, 0, 0, 1, 0, 0, 0, 0, (uint8_t)count};
     deliver(wire_seal(&trial.node->token, TO_CLIENT, WIRE_PAYLOAD, trial.sequence++, frame,
                       sizeof frame));
+}
+
+/* A disconnect, this far below the sequence of a payload that has just arrived. */
+static void receive_replay(int age)
+{
+    uint64_t sequence = trial.sequence;
+    trial.sequence += (uint64_t)age;
+    receive_entries(0);
+    deliver(wire_forge(&trial.node->token, TO_CLIENT, WIRE_DISCONNECT, sequence));
 }
 
 static void receive_forged(int type)
@@ -153,6 +187,10 @@ static const struct event {
     {"local", connect_locally, false},
     {"local refused", connect_locally, true},
     {"leave", leave, 0},
+    {"close", close_only, 0},
+    {"close", close_with_a_message, 1},
+    {"closed", finish_closing, false},
+    {"closed", finish_closing, true},
     {"request", receive, WIRE_REQUEST},
     {"denied", receive, WIRE_DENIED},
     {"challenge", receive, WIRE_CHALLENGE},
@@ -161,6 +199,9 @@ static const struct event {
     {"disconnect", receive, WIRE_DISCONNECT},
     {"payload", receive_entries, 0},
     {"malformed", receive_entries, COUNT_OF(channels) + 1},
+    {"replay", receive_replay, 0},
+    {"replay", receive_replay, 256},
+    {"disconnect", receive_replay, 255},
     {"forged denied", receive_forged, WIRE_DENIED},
     {"forged disconnect", receive_forged, WIRE_DISCONNECT},
     {"stranger's challenge", receive_from_stranger, WIRE_CHALLENGE},

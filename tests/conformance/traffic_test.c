@@ -81,6 +81,7 @@ static const sj_schema schema = {SJ_SCHEMA_OF(channels, types), .packet_fragment
 static struct {
     unsigned seen[SIGHT_COUNT];
     uint32_t queued[2][COUNT_OF(channels)];
+    uint32_t heard;
     uint8_t block[8100];
 } run;
 
@@ -130,7 +131,7 @@ static const game_rules rules = {.channels = rules_of_channels,
 
 static void say(test_node *node, uint32_t channel, uint32_t type, size_t block_size)
 {
-    sample s = sample_of(run.queued[node->server != NULL][channel]++);
+    sample s = sample_of(run.queued[node->server != NULL][channel]++ & 0xffff);
     if (type == PARCEL)
         assert_ok(
             node->server
@@ -221,6 +222,37 @@ static void every_kind_of_packet_is_read_to_its_last_bit(void **state)
     }
 }
 
+static bool count_message(test_node *node, const sj_event *event)
+{
+    (void)node;
+    run.heard += event->kind == SJ_EVENT_MESSAGE;
+    return true;
+}
+
+static void sequences_and_message_ids_are_read_across_their_wrap(void **state)
+{
+    test_world *world = *state;
+    capture_begin(5);
+    memset(&run, 0, sizeof run);
+    world->schema = &schema;
+    test_node *server = world_server(world, &(sj_server_config){.max_clients = 1});
+    test_node *client = world_dial(world, NULL);
+    const connection *c = capture_follow(client, &rules, run.seen);
+    run_ticks(world, 10);
+    server->on_event = count_message;
+    /* Three to a list, so that one list holds both 65535 and 0. */
+    const uint32_t ticks = 65536 + 100;
+    for (uint32_t tick = 0; tick < ticks; tick++) {
+        for (int i = 0; i < 3; i++)
+            say(client, ORDERED, NUMBER, 0);
+        capture_step(world);
+    }
+    run_ticks(world, 10);
+    assert_int_equal(run.heard, 3 * ticks);
+    assert_true(c->flows[CLIENT].wrapped_lists > 0);
+    assert_true(c->flows[CLIENT].sent > 65536 + 32 && c->flows[SERVER].sent > 65536 + 32);
+}
+
 /* The same payload, sealed again after a change, to a decoder that has seen only the token. */
 static const char *verdict(const test_node *client, const wire_packet *body, size_t size)
 {
@@ -253,6 +285,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(every_kind_of_packet_is_read_to_its_last_bit),
+        WORLD_TEST(sequences_and_message_ids_are_read_across_their_wrap),
         WORLD_TEST(the_decoder_refuses_a_spare_byte_a_missing_one_and_a_stray_bit),
     };
     return capture_install() ? cmocka_run_group_tests(tests, NULL, NULL) : 1;

@@ -24,9 +24,12 @@ static void read_header(connection *c, side from, reader *in)
         c->seen[present ? SAW_PARTIAL_MASK_BYTE : SAW_FULL_MASK_BYTE]++;
         mask |= byte << 8 * i;
     }
-    for (unsigned n = 0; n < 32; n++)
-        require(in, !(mask >> n & 1) || (uint16_t)(ack - n) < c->flows[!from].sent,
+    uint32_t sent = c->flows[!from].sent;
+    for (unsigned n = 0; n < 32; n++) {
+        uint16_t age = (uint16_t)(sent - 1 - ack + n);
+        require(in, !(mask >> n & 1) || (age < sent && age < 32768),
                 "an ack is for a packet that was never sent");
+    }
 }
 
 static void read_fragment(connection *c, side from, reader *in)

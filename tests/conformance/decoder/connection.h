@@ -63,7 +63,8 @@ typedef struct token_route {
 } token_route;
 
 typedef struct frame_flow {
-    uint32_t sent; /* whole packets so far */
+    uint32_t sent;          /* whole packets so far */
+    uint32_t wrapped_lists; /* those whose ids pass from 65535 to 0 */
     uint32_t next_index, count;
     size_t size;
     uint8_t packet[8192 + 9];

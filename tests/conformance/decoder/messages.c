@@ -26,6 +26,7 @@ static void read_list(connection *c, side from, reader *in, const channel_rules 
     for (size_t i = 0; channel->reliable && i < count; i++) {
         ids[i] = (uint16_t)(i == 0 ? read_bits(in, 16) : read_relative(in, ids[i - 1]));
         c->seen[SAW_GAP_IN_IDS] += i > 0 && ids[i] != (uint16_t)(ids[i - 1] + 1);
+        c->flows[from].wrapped_lists += i > 0 && ids[i] < ids[i - 1];
     }
     for (size_t i = 0; i < count; i++) {
         if (!read_message(c, from, in, channel->reliable ? ids[i] : NO_ID)) continue;
