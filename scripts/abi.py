@@ -194,6 +194,15 @@ def breaks(recorded: Record, found: Record) -> Iterator[str]:
             yield f"inserted {key}: a new field goes at the end"
 
 
+def repeats(recorded: Record, found: Record) -> Iterator[str]:
+    """A constant of a named enum reads "ENUM NUMBER". Those of no enum may share a number."""
+    owners: dict[str, str] = {}
+    for key in sorted(found, key=lambda key: key not in recorded):
+        if key.startswith("constant ") and " " in found[key]:
+            if (owner := owners.setdefault(found[key], key)) != key:
+                yield f"repeated {key}: {found[key]} is already {owner.split()[1]}"
+
+
 def wrong_exports(path: Path, found: Record) -> Iterator[str]:
     listing = run("nm", "--dynamic", "--defined-only", "--portability", str(path))
     symbols = {line.split()[0] for line in listing.splitlines()}
@@ -216,6 +225,7 @@ def main() -> int:
     for library in LIBRARIES:
         recorded = load(root / f"tests/abi/{library}.txt")
         broken += [f"{library}: {line}" for line in breaks(recorded, found[library])]
+        broken += [f"{library}: {line}" for line in repeats(recorded, found[library])]
         added += [f"{library}: added {key}" for key in found[library] if key not in recorded]
     for path in options.shared:
         library = path.name.partition(".")[0].removeprefix("lib")

@@ -16,6 +16,8 @@ BREAKS = [
     ("core.h", r"uint64_t sj_now", "uint32_t sj_now", "changed export sj_now"),
     ("address.h", r"equal\(const ", "equal(", "changed export sj_address_equal"),
     ("core.h", r"SJ_ERR_FULL = 6", "SJ_ERR_FULL = 60", "changed constant SJ_ERR_FULL"),
+    ("event.h", r"(?=SJ_REASON_DESYNC =)", "SJ_REASON_NEW = 16,",
+     "repeated constant SJ_REASON_NEW: sj_reason 16 is already SJ_REASON_NO_MEMORY"),
     ("token.h", r"MAX_SERVERS 32", "MAX_SERVERS 16", "changed constant SJ_TOKEN_MAX_SERVERS"),
     ("core.h", r"level, const char \*line", "level", "changed type sj_log_fn"),
     ("status.h", r"float loss", "uint32_t loss", "changed field sj_link_status.loss"),
@@ -74,6 +76,14 @@ class Check(unittest.TestCase):
         self.assertIn("abi.py --record", said)
         self.check(0, "--record")
         self.assertIn("export sj_more: int (int count)\n", self.record())
+
+    def test_each_struct_that_may_grow_is_checked_for_padding(self) -> None:
+        records = "".join(path.read_text() for path in SOURCE.glob("tests/abi/*.txt"))
+        growing = set(re.findall(r"struct (\w+): may grow", records))
+        layout_test = (SOURCE / "tests/base/layout_test.c").read_text()
+        checked = set(re.findall(r"EXPECT_PADDING\((\w+), false\)", layout_test))
+        # It ends in padding, which does no harm: only the library ever fills one in.
+        self.assertEqual(growing - checked, {"sj_identity"})
 
     def test_a_missing_symbol_and_a_stray_one_are_named(self) -> None:
         library = str(self.root / "libsanjuro.so")

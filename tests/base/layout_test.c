@@ -30,7 +30,7 @@
 #define EXPECT_PADDING(type, wanted) skip()
 #endif
 
-static void structs_that_callers_allocate_have_no_padding(void **state)
+static void public_structs_have_no_padding(void **state)
 {
     (void)state;
     EXPECT_PADDING(sj_address, false);
@@ -42,6 +42,7 @@ static void structs_that_callers_allocate_have_no_padding(void **state)
     EXPECT_PADDING(sj_conditions, false);
     EXPECT_PADDING(sj_datagram, false);
     EXPECT_PADDING(sj_error, false);
+    EXPECT_PADDING(sj_event, false);
     EXPECT_PADDING(sj_fleet_agones_config, false);
     EXPECT_PADDING(sj_fleet_matchers, false);
     EXPECT_PADDING(sj_fleet_reporter_config, false);
@@ -61,6 +62,7 @@ static void structs_that_callers_allocate_have_no_padding(void **state)
     EXPECT_PADDING(sj_voice_audio_status, false);
     EXPECT_PADDING(sj_voice_client_config, false);
     EXPECT_PADDING(sj_voice_client_status, false);
+    EXPECT_PADDING(sj_voice_event, false);
     EXPECT_PADDING(sj_voice_link_config, false);
     EXPECT_PADDING(sj_voice_packet, false);
     EXPECT_PADDING(sj_voice_position, false);
@@ -85,7 +87,7 @@ static void padding_at_the_end_of_a_struct_is_noticed(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(structs_that_callers_allocate_have_no_padding),
+        cmocka_unit_test(public_structs_have_no_padding),
         cmocka_unit_test(padding_at_the_end_of_a_struct_is_noticed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
