@@ -11,6 +11,9 @@ add_library(test_capture STATIC capture.c)
 target_link_libraries(test_capture PUBLIC test_decoder test_support)
 
 sanjuro_add_test(conformance_traffic traffic_test.c LIBRARIES test_capture)
+# Apart, since an emulator is slow over 65,536 packets each way.
+add_test(NAME conformance_wrap COMMAND test_conformance_traffic wrap)
+set_tests_properties(conformance_wrap PROPERTIES TIMEOUT 300 LABELS slow)
 if(TARGET voice_objects)
   sanjuro_add_test(conformance_voice voice_test.c LIBRARIES test_capture test_headset voice_objects)
 endif()

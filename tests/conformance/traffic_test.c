@@ -281,12 +281,17 @@ static void the_decoder_refuses_a_spare_byte_a_missing_one_and_a_stray_bit(void 
     assert_string_equal(verdict(client, &body, body.size), "a bit of padding is set");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(every_kind_of_packet_is_read_to_its_last_bit),
-        WORLD_TEST(sequences_and_message_ids_are_read_across_their_wrap),
         WORLD_TEST(the_decoder_refuses_a_spare_byte_a_missing_one_and_a_stray_bit),
     };
-    return capture_install() ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+    const struct CMUnitTest wrapping[] = {
+        WORLD_TEST(sequences_and_message_ids_are_read_across_their_wrap),
+    };
+    if (!capture_install()) return 1;
+    if (argc > 1 && strcmp(argv[1], "wrap") == 0)
+        return cmocka_run_group_tests(wrapping, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }
