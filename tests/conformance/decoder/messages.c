@@ -24,7 +24,9 @@ static void read_list(connection *c, side from, reader *in, const channel_rules 
     size_t count = (size_t)read_int(in, 1, channel->max_messages);
     if (!require(in, count <= MOST_MESSAGES, "more messages than the decoder keeps")) return;
     for (size_t i = 0; channel->reliable && i < count; i++) {
-        ids[i] = (uint16_t)(i == 0 ? read_bits(in, 16) : read_relative(in, ids[i - 1]));
+        uint32_t id = i == 0 ? (uint32_t)read_bits(in, 16) : read_relative(in, ids[i - 1]);
+        require(in, i == 0 || id - ids[i - 1] < 65536, "more than 65536 was added to an id");
+        ids[i] = (uint16_t)id;
         c->seen[SAW_GAP_IN_IDS] += i > 0 && ids[i] != (uint16_t)(ids[i - 1] + 1);
         c->flows[from].wrapped_lists += i > 0 && ids[i] < ids[i - 1];
     }
