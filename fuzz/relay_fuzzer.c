@@ -1,13 +1,14 @@
 /*
  * Both ports of one relay, since what the control port orders decides what the audio port does. The
  * fuzzer has the players' keys and the control secret. All that the relay sends must be well formed
- * and sealed for a player, and a token must open one session at most. Some inputs go to the other
- * end of the control port instead: see link_end.c.
+ * and sealed for the player that it goes to, and a token must open one session at most. Some inputs
+ * go to the other end of the control port instead: see link_end.c.
  */
 #include "envelopes.h"
 #include "link_end.h"
 
 #include "voice/secure/signature.h"
+#include "voice/secure/voice_port.h"
 
 #include <sanjuro/voice/relay.h>
 
@@ -32,24 +33,33 @@ enum {
 #define PLAYERS 4
 #define ODD_ONE 0x80 /* in `arg`: a private token, or a game server at another port */
 #define MOST_SESSIONS 3
-#define MOST_CIPHERS 256
+#define MOST_HANDSHAKES 256
+
+/* What one Ack gave. */
+typedef struct handshake {
+    sj_cipher cipher;
+    sj_address address;
+    bool may_have_moved; /* its keys were used from the host's other port */
+    unsigned player, token;
+} handshake;
 
 typedef struct player {
     sj_voice_token token;
     uint8_t request[SJ_REQUEST_BYTES + SJ_PROOF_SIZE];
-    sj_cipher *cipher;
-    unsigned tokens, sessions;
+    handshake *latest;
+    unsigned tokens, last_used; /* tokens are numbered from 1 */
 } player;
 
 static fuzz_port audio, control;
 static sj_key_pair own_keys;
-static sj_cipher ciphers[MOST_CIPHERS];
+static handshake handshakes[MOST_HANDSHAKES];
 
 static struct state {
     sj_voice_relay *relay;
     player players[PLAYERS], *knocking;
-    unsigned cipher_count;
-    bool untracked; /* a raw request may have made keys that are not in `ciphers` */
+    const handshake *sealing;
+    unsigned handshake_count;
+    bool untracked; /* a raw request may have made keys that are not in `handshakes` */
     sj_signer signer;
     uint64_t offer;
 } state;
@@ -61,12 +71,15 @@ static void take_ack(const sj_datagram *datagram, const sj_wire *ack)
         state.untracked = true;
         return;
     }
-    p->cipher = &ciphers[state.cipher_count++];
-    CHECK(sj_exchange_as_client(p->cipher, &own_keys, ack->ack.key));
+    CHECK(ack->player == p - state.players);
+    p->latest = &handshakes[state.handshake_count++];
+    *p->latest =
+        (handshake){.address = datagram->remote, .player = ack->player, .token = p->tokens};
+    CHECK(sj_exchange_as_client(&p->latest->cipher, &own_keys, ack->ack.key));
     if (p->token.kind != SJ_VOICE_TOKEN_PRIVATE) return;
     CHECK(sj_exchange_verify(p->token.secret, p->request, datagram->data,
                              datagram->data + SJ_ACK_BYTES));
-    sj_exchange_mix(p->cipher, p->token.secret, p->request, datagram->data);
+    sj_exchange_mix(&p->latest->cipher, p->token.secret, p->request, datagram->data);
 }
 
 static void check_plain(const uint8_t *plain, size_t size)
@@ -76,6 +89,12 @@ static void check_plain(const uint8_t *plain, size_t size)
     CHECK(packet.tag >= SJ_TAG_NEARBY && packet.tag <= SJ_TAG_PONG);
     if (packet.tag > SJ_TAG_BUS) return;
     CHECK(packet.audio.volume >= 0 && packet.audio.volume <= 1 && fabsf(packet.audio.pan) <= 1);
+}
+
+static bool is_at(const handshake *h, const sj_address *address)
+{
+    return h->may_have_moved ? sj_same_host(&h->address, address)
+                             : sj_address_equal(&h->address, address);
 }
 
 static void sent_to_player(fuzz_port *port, const sj_datagram *datagram)
@@ -89,8 +108,10 @@ static void sent_to_player(fuzz_port *port, const sj_datagram *datagram)
         if (packet.tag == SJ_TAG_ACK) take_ack(datagram, &packet);
         return;
     }
-    for (unsigned i = state.cipher_count; i--;) {
-        if (sj_envelope_open(&ciphers[i], datagram->data, datagram->size, plain) != SJ_OPENED)
+    for (unsigned i = state.handshake_count; i--;) {
+        if (!is_at(&handshakes[i], &datagram->remote) ||
+            sj_envelope_open(&handshakes[i].cipher, datagram->data, datagram->size, plain) !=
+                SJ_OPENED)
             continue;
         check_plain(plain, datagram->size - SJ_ENVELOPE_OVERHEAD);
         return;
@@ -117,9 +138,10 @@ static void update(void)
     for (const sj_voice_event *event; (event = sj_voice_relay_poll(state.relay));) {
         CHECK(event->player < SJ_VOICE_RELAY_PLAYERS);
         if (event->kind != SJ_VOICE_EVENT_CONNECTED || state.untracked) continue;
-        CHECK(event->player < PLAYERS);
+        CHECK(state.sealing && event->player == state.sealing->player);
         player *p = &state.players[event->player];
-        CHECK(++p->sessions <= p->tokens);
+        CHECK(state.sealing->token > p->last_used);
+        p->last_used = state.sealing->token;
     }
 }
 
@@ -148,6 +170,15 @@ static void knock(player *p, sj_address from)
     state.knocking = p;
     update();
     state.knocking = NULL;
+}
+
+static void seal(handshake *h, sj_address from, uint64_t counter, const fuzz_step *step)
+{
+    h->may_have_moved |= sj_same_host(&h->address, &from) && from.port != h->address.port;
+    post_envelope(&audio, from, &h->cipher, counter, step->data, step->size);
+    state.sealing = h;
+    update();
+    state.sealing = NULL;
 }
 
 static void order(sj_address from, const sj_wire *packet)
@@ -185,9 +216,9 @@ static void take_step(fuzz_step *step)
     case KNOCK: knock(p, from); break;
     case SEAL:
     case SEAL_WITH_COUNTER:
-        if (!p->cipher) break;
-        if (step->op % OPS == SEAL) counter = ++p->cipher->sent;
-        post_envelope(&audio, from, p->cipher, counter, step->data, step->size);
+        if (!p->latest) break;
+        if (step->op % OPS == SEAL) counter = ++p->latest->cipher.sent;
+        seal(p->latest, from, counter, step);
         break;
     case AUDIO_RAW: port_post(&audio, from, step->data, step->size); break;
     case ORDER:
@@ -276,6 +307,16 @@ void fuzz_write_seeds(void)
     ORDERED(SJ_TAG_SPEAKERPHONE, .value = 1, .player = 1);
     seed_speech();
     ORDERED(SJ_TAG_CENSUS, .value = SJ_CENSUS_END, .count = 6);
+
+    /* Player 0 has had two tokens, and tries the second once more after a goodbye. */
+    seed_begin("reuse");
+    SEED(0, 0, "");
+    SEED(ADMIT, 0, "");
+    SEED(ADMIT, 0, "");
+    for (int i = 0; i < 2; i++) {
+        SEED(KNOCK, 0, "");
+        seed_wire(SEAL, 0, (sj_wire){.tag = SJ_TAG_BYE});
+    }
 
     seed_begin("bind");
     SEED(0, 0, "");
