@@ -13,7 +13,8 @@ typedef struct guest {
     sj_voice_audio *audio;
     sj_voice_client *client;
     uint16_t sequence;
-    bool admitted, heard_in_calm;
+    bool admitted, reached_in_calm;
+    uint64_t frames_before; /* what their audio had received until then */
 } guest;
 
 static struct town {
@@ -26,6 +27,13 @@ static struct town {
 static const char *name_of(int index, char text[SJ_ADDRESS_TEXT_SIZE])
 {
     return sj_address_format(&sim.nodes[index].address, text);
+}
+
+static uint64_t frames_received(const guest *g)
+{
+    sj_voice_audio_status status = {.size = sizeof status};
+    sj_voice_audio_read_status(g->audio, &status);
+    return status.frames_received;
 }
 
 /* Opens what a guest is sent with a copy of their cipher, which spares decoding it. */
@@ -44,7 +52,8 @@ static bool listen_in(const node *at, const packet *arrived)
     uint32_t label = canned_label(&wire), speaker = label / 2;
     require(CHECK_RELAY_RANGE, speaker == (index ^ 1) && wire.player == speaker,
             "listener and speaker", index, speaker);
-    if (label % 2) g->heard_in_calm = true;
+    if (!g->reached_in_calm) g->frames_before = frames_received(g);
+    if (label % 2) g->reached_in_calm = true;
     return true;
 }
 
@@ -175,7 +184,7 @@ static void crash_guest(uint32_t index)
     sim.nodes[FIRST_GUEST + index].mute_until = sim.now + 1;
     sj_voice_client_destroy(g->client);
     g->client = NULL;
-    g->heard_in_calm = false;
+    g->reached_in_calm = false;
 }
 
 void town_strike_again(void)
@@ -207,10 +216,15 @@ void town_strike(void)
     }
 }
 
+static bool has_heard_in_calm(const guest *g)
+{
+    return g->reached_in_calm && frames_received(g) > g->frames_before;
+}
+
 bool town_has_recovered(void)
 {
     for (uint32_t i = 0; i < GUESTS; i++)
-        if (!town.guests[i].heard_in_calm || !sj_voice_link_is_connected(town.link, i))
+        if (!has_heard_in_calm(&town.guests[i]) || !sj_voice_link_is_connected(town.link, i))
             return false;
     return sj_voice_link_is_up(town.link) && sj_voice_relay_session_count(town.relay) == GUESTS;
 }
