@@ -5,8 +5,10 @@
  *     sj_server_receive(server, now);
  *     for (const sj_event *e; (e = sj_server_poll(server));)
  *         if (!sj_voice_router_handle(voice, e, now)) handle(e);
- *     sj_voice_scene_set_position(sj_voice_router_scene(voice), slot, &position);  // for each who
- * moved sj_voice_router_update(voice, now); sj_server_flush(server);
+ *     // For each player who moved:
+ *     sj_voice_scene_set_position(sj_voice_router_scene(voice), slot, &position);
+ *     sj_voice_router_update(voice, now);
+ *     sj_server_flush(server);
  */
 #ifndef SANJURO_VOICE_ROUTER_H
 #define SANJURO_VOICE_ROUTER_H
