@@ -29,7 +29,7 @@ typedef struct sj_voice_client_config {
     const char *token_address;
     /** The host that tokens must come from. Default: the relay's. */
     const char *token_sender;
-    /** To the relay. Default: a UDP socket, on a new port for each session. */
+    /** To the relay. Default: a UDP socket, which takes a new port after a session is lost. */
     const sj_transport *transport;
     /** Default: malloc and free. */
     const sj_allocator *allocator;

@@ -198,7 +198,8 @@ static sj_result take_name(sj_voice_audio *audio, const sj_wire *wire)
     return SJ_OK;
 }
 
-sj_result sj_voice_audio_receive(sj_voice_audio *audio, const void *data, size_t size, uint64_t now)
+sj_result sj_voice_audio_hear(sj_voice_audio *audio, const void *data, size_t size, uint64_t now,
+                              bool is_stale)
 {
     if (!audio || (!data && size > 0)) return SJ_ERR_ARGUMENT;
     sj_wire wire;
@@ -206,7 +207,8 @@ sj_result sj_voice_audio_receive(sj_voice_audio *audio, const void *data, size_t
     audio->sources.now = now;
     switch (wire.tag) {
     case SJ_TAG_NEARBY:
-    case SJ_TAG_BUS: return sj_sources_hear(&audio->sources, &wire) ? SJ_OK : SJ_ERR_FORMAT;
+    case SJ_TAG_BUS:
+        return sj_sources_hear(&audio->sources, &wire, is_stale) ? SJ_OK : SJ_ERR_FORMAT;
     case SJ_TAG_NAME: return take_name(audio, &wire);
     case SJ_TAG_GONE: sj_sources_remove(&audio->sources, wire.player); break;
     case SJ_TAG_LIMITS:
@@ -216,6 +218,11 @@ sj_result sj_voice_audio_receive(sj_voice_audio *audio, const void *data, size_t
     default: break;
     }
     return SJ_OK;
+}
+
+sj_result sj_voice_audio_receive(sj_voice_audio *audio, const void *data, size_t size, uint64_t now)
+{
+    return sj_voice_audio_hear(audio, data, size, now, false);
 }
 
 bool sj_voice_audio_take(sj_voice_audio *audio, sj_voice_packet *packet)

@@ -94,7 +94,7 @@ static uint32_t admit(sj_sources *sources, bool channel, uint16_t id, float volu
     return found.spare;
 }
 
-bool sj_sources_hear(sj_sources *sources, const sj_wire *wire)
+bool sj_sources_hear(sj_sources *sources, const sj_wire *wire, bool is_stale)
 {
     sj_audio_common *common = sources->playback->common;
     bool channel = wire->tag == SJ_TAG_BUS;
@@ -104,7 +104,7 @@ bool sj_sources_hear(sj_sources *sources, const sj_wire *wire)
     sources->received++;
 
     float volume = sj_confine(wire->audio.volume, 0, 1);
-    uint32_t index = admit(sources, channel, id, volume);
+    uint32_t index = is_stale ? NO_SEAT : admit(sources, channel, id, volume);
     if (index == NO_SEAT) {
         common->dropped++;
         return true;

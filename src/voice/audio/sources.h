@@ -25,7 +25,7 @@ typedef struct sj_sources {
 } sj_sources;
 
 /* Takes a NEARBY or BUS packet. False if it is malformed. */
-bool sj_sources_hear(sj_sources *sources, const sj_wire *wire);
+bool sj_sources_hear(sj_sources *sources, const sj_wire *wire, bool is_stale);
 
 /* Silences a speaker at once. A player takes their speakerphone with them, but not the reverse. */
 void sj_sources_remove(sj_sources *sources, uint16_t speaker);

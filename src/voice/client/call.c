@@ -2,6 +2,7 @@
  */
 #include "base/address.h"
 #include "base/clock.h"
+#include "voice/audio/audio.h"
 #include "voice/client/voice_client.h"
 
 #include <sodium.h>
@@ -127,7 +128,7 @@ static void connect_with(sj_voice_client *client, const sj_answer *answer)
     sj_log(&client->report, SJ_LOG_INFO, "connected to %s as player %u with protocol 2.%lu",
            SJ_ADDRESS_TEXT(&client->relay), answer->ack.player, (unsigned long)answer->kind);
     sj_dialer_hang_up(&client->dialer);
-    sj_udp_close(&client->spare);
+    sj_voice_client_close_spares(client);
 }
 
 static bool open_envelope(sj_voice_client *client, const sj_datagram *datagram, uint8_t *plain)
@@ -176,7 +177,8 @@ static bool hear_relay(sj_voice_client *client, const sj_datagram *datagram)
     client->heard_at = client->now;
     size_t size = datagram->size - SJ_ENVELOPE_OVERHEAD;
     if (plain[0] != SJ_TAG_PONG)
-        return sj_voice_audio_receive(client->audio, plain, size, client->now) == SJ_OK;
+        return sj_voice_audio_hear(client->audio, plain, size, client->now,
+                                   sj_stall_is_draining(&client->stall)) == SJ_OK;
     sj_wire pong;
     if (!sj_wire_read(plain, size, &pong)) return false;
     uint64_t rtt = (uint32_t)(stamp(client) - pong.stamp) * SJ_MILLISECOND;
@@ -229,7 +231,7 @@ static void hear_token(sj_voice_client *client, const sj_datagram *datagram)
     sodium_memzero(datagram->data, datagram->size);
 }
 
-static void read_ports(sj_voice_client *client)
+static void read_relay(sj_voice_client *client)
 {
     uint8_t data[SJ_ENVELOPE_ROOM];
     for (uint32_t i = 0; i < DATAGRAMS_PER_UPDATE; i++) {
@@ -237,6 +239,27 @@ static void read_ports(sj_voice_client *client)
         if (!sj_port_receive(&client->port, &datagram, client->now)) break;
         if (!hear_relay(client, &datagram)) client->status.datagrams_dropped++;
     }
+}
+
+/* If the relay has accepted this socket, it stays the one in use. */
+static void read_resting(sj_voice_client *client, sj_udp *resting)
+{
+    if (client->port.broken || client->unanswered == 0 ||
+        !sj_voice_client_swap_port(client, resting))
+        return;
+    read_relay(client);
+    if (client->connected || client->unanswered == 0) return;
+    sj_voice_client_swap_port(client, resting);
+    if (client->port.broken) sj_udp_close(resting);
+    client->port.broken = false;
+}
+
+static void read_ports(sj_voice_client *client)
+{
+    uint8_t data[SJ_ENVELOPE_ROOM];
+    read_relay(client);
+    read_resting(client, &client->spare);
+    read_resting(client, &client->retired);
     for (uint32_t i = 0; i < DATAGRAMS_PER_UPDATE; i++) {
         sj_datagram datagram = {.data = data, .size = sizeof data};
         if (!sj_port_receive(&client->token_port, &datagram, client->now)) break;
@@ -262,8 +285,10 @@ static void time_out(sj_voice_client *client)
 
 void sj_voice_client_run(sj_voice_client *client)
 {
+    sj_stall_note(&client->stall, client->now);
     /* After a stall that long the relay has dropped us, however much is waiting to be read. */
     if (client->now - client->sent_at > SJ_VOICE_RELAY_TIMEOUT) {
+        sj_voice_client_say_goodbye(client); /* In case it stalled too, and has not. */
         if (client->connected) time_out(client);
         if (client->dialer.has_keys) sj_dialer_forget_keys(&client->dialer);
     }

@@ -47,7 +47,7 @@ static sj_result set_up(sj_voice_client *client, const sj_voice_client_config *c
     sj_port_init(&client->port, &client->report, &client->busy);
     sj_port_init(&client->token_port, &client->report, &client->busy);
     client->port.roams = true; /* The relay follows a session to a new port. */
-    client->spare.socket = SJ_NO_SOCKET;
+    client->spare.socket = client->retired.socket = SJ_NO_SOCKET;
 
     if (!config->audio) return sj_fail(error, SJ_ERR_CONFIG, "audio: is required");
     if (!config->relay_address) return sj_fail(error, SJ_ERR_CONFIG, "relay_address: is required");
@@ -104,7 +104,7 @@ void sj_voice_client_destroy(sj_voice_client *client)
     if (client->connected) sj_voice_audio_reset(client->audio);
     sj_port_close(&client->port);
     sj_port_close(&client->token_port);
-    sj_udp_close(&client->spare);
+    sj_voice_client_close_spares(client);
     sodium_memzero(client, sizeof *client);
     sj_release(&allocator, client, sizeof *client);
 }

@@ -4,6 +4,7 @@
 
 #include "voice/client/dialer.h"
 #include "voice/secure/voice_port.h"
+#include "voice/wire/stall.h"
 
 #include <sanjuro/voice/client.h>
 
@@ -15,9 +16,11 @@ struct sj_voice_client {
     sj_voice_audio *audio;
     sj_address relay, token_sender;
     sj_port port, token_port;
-    sj_udp spare; /* takes turns with the socket in `port` while requests go unanswered */
+    sj_udp spare;   /* takes turns with the socket in `port` while requests go unanswered */
+    sj_udp retired; /* the spare before that, which only listens */
     sj_log_gate stranger_gate;
     uint64_t now, real_now, sent_at;
+    sj_stall stall;
     sj_voice_client_status status;
 
     sj_dialer dialer;
@@ -48,6 +51,9 @@ uint64_t sj_voice_client_due(const sj_voice_client *client);
 
 /* source_port.c: picks the socket for the request that is about to be written. */
 void sj_voice_client_choose_port(sj_voice_client *client);
+/* Exchanges the socket in `port` with the spare or the retired one. False if that is closed. */
+bool sj_voice_client_swap_port(sj_voice_client *client, sj_udp *resting);
+void sj_voice_client_close_spares(sj_voice_client *client);
 
 sj_result sj_voice_client_take_token(sj_voice_client *client, const sj_voice_token *token,
                                      bool trusted);

@@ -51,7 +51,29 @@ static bool is_right_host(const sj_voice_relay *relay, const sj_pass *pass,
     return sj_same_host(&pass->host, source);
 }
 
-/* Finds the token that the request may use, or refuses it. `*hashed` is true for protocol 2.1. */
+/* The client that began this session is asking again, maybe from another port: a reply was lost. */
+static bool is_repeat(const sj_session *session, const sj_datagram *datagram,
+                      const sj_wire *request)
+{
+    return sj_session_is_open(session) && sj_same_host(&session->address, &datagram->remote) &&
+           memcmp(session->client_key, request->request.key, sizeof session->client_key) == 0;
+}
+
+/* The claim never moves, and is not prolonged, since anyone on that host could send a copy. */
+static void turn_away(sj_voice_relay *relay, const sj_datagram *datagram, const sj_wire *request,
+                      sj_caller *caller)
+{
+    const sj_session *pending = &caller->pending;
+    if (is_repeat(pending, datagram, request))
+        sj_relay_send(
+            relay, &(sj_datagram){caller->ack, caller->ack_size, pending->address, pending->local});
+    else
+        refuse(relay, datagram, SJ_VOICE_REFUSED_CLAIMED,
+               "another address presented the token first");
+}
+
+/* Finds the token that the request may use, or deals with it. `*hashed` is true for protocol 2.1.
+ */
 static sj_pass *find_pass(sj_voice_relay *relay, const sj_datagram *datagram,
                           const sj_wire *request, bool *hashed)
 {
@@ -68,7 +90,8 @@ static sj_pass *find_pass(sj_voice_relay *relay, const sj_datagram *datagram,
     if (!pass) {
         refuse(relay, datagram, SJ_VOICE_REFUSED_UNKNOWN_TOKEN, "no such token has been bound");
     } else if (pass->spent) {
-        refuse(relay, datagram, SJ_VOICE_REFUSED_USED, "the token has been used");
+        if (!is_repeat(&relay->callers[pass->player].live, datagram, request))
+            refuse(relay, datagram, SJ_VOICE_REFUSED_USED, "the token has been used");
     } else if (relay->scene->now >= pass->expires_at) {
         refuse(relay, datagram, SJ_VOICE_REFUSED_EXPIRED,
                "the token has expired, was replaced, or its player has left");
@@ -88,8 +111,7 @@ static sj_pass *find_pass(sj_voice_relay *relay, const sj_datagram *datagram,
                    SJ_ADDRESS_TEXT(&pass->host));
         refuse(relay, datagram, SJ_VOICE_REFUSED_ADDRESS, why.message);
     } else if (pass->claimed_by.family && !sj_address_equal(&pass->claimed_by, &datagram->remote)) {
-        refuse(relay, datagram, SJ_VOICE_REFUSED_CLAIMED,
-               "another address presented the token first");
+        turn_away(relay, datagram, request, &relay->callers[pass->player]);
     } else {
         return pass;
     }
@@ -103,6 +125,7 @@ static bool exchange(sj_voice_relay *relay, const sj_datagram *datagram, const s
     sj_caller *caller = &relay->callers[pass->player];
     sj_session session = {
         .address = datagram->remote, .local = datagram->local, .host = pass->host};
+    memcpy(session.client_key, request->request.key, sizeof session.client_key);
     sj_key_pair own;
     crypto_kx_keypair(own.public_key, own.secret_key);
     bool usable = sj_exchange_as_relay(&session.cipher, &own, request->request.key);

@@ -28,6 +28,7 @@ typedef struct sj_session {
     sj_address address; /* none unless the session is open */
     sj_address local;
     sj_address host; /* that its token was bound to */
+    uint8_t client_key[SJ_VOICE_PUBLIC_KEY_SIZE];
     sj_cipher cipher;
     uint64_t heard_at;
 } sj_session;

@@ -29,6 +29,7 @@ static sj_voice_counter judge(sj_voice_router *router, sj_ear *ear, const sj_wir
 
 void sj_router_hear(sj_voice_router *router, uint32_t player, const sj_wire *frame)
 {
+    if (sj_stall_is_draining(&router->scene.stall)) return;
     sj_ear *ear = router->stations[player].ear;
     sj_voice_counter verdict = judge(router, ear, frame);
     router->counters[verdict]++;

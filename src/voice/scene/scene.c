@@ -28,6 +28,7 @@ void sj_scene_set_log(sj_voice_scene *scene, sj_log_fn log, void *context)
 
 uint64_t sj_scene_advance(sj_voice_scene *scene, uint64_t now)
 {
+    sj_stall_note(&scene->stall, now);
     return scene->now = sj_clamp(now, scene->now, SJ_NEVER - 1000000 * SJ_SECOND);
 }
 

@@ -6,6 +6,7 @@
 #define SJ_VOICE_SCENE_SCENE_H
 
 #include "base/report.h"
+#include "voice/wire/stall.h"
 
 #include <sanjuro/voice/scene.h>
 
@@ -77,6 +78,7 @@ struct sj_voice_scene {
     sj_log_fn log;
     void *context;
     uint64_t now;
+    sj_stall stall;
     uint32_t busy; /* above 0 while the application's code runs, which must change nothing */
     uint8_t stamp;
 

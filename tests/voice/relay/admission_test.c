@@ -142,8 +142,11 @@ static void a_token_is_pending_until_the_first_envelope_and_then_spent_for_good(
     assert_int_equal(ack.size, 44);
     assert_bytes(ask(p->post, request), ack);
     order(binding);
-    assert_bytes(ask(thief, request), NAK(0));
-    assert_int_equal(counted(REFUSED_CLAIMED), 1);
+    assert_bytes(ask(thief, stock_request(&(stock_end){0}, p->token)), NAK(0));
+    assert_bytes(ask(post_open("127.0.0.1:4000"), request), NAK(0));
+    assert_bytes(ask(thief, request), NOTHING); /* This could be the client, from a new port. */
+    assert_bytes(post_take(p->post), ack);
+    assert_int_equal(counted(REFUSED_CLAIMED), 2);
 
     assert_true(stock_take_ack(&p->end, ack));
     actor abandoned = *p;

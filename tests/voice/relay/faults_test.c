@@ -179,6 +179,55 @@ static void refusals_refill_at_10_a_second_for_a_host_and_1000_for_all(void **st
     }
 }
 
+static void a_stalled_client_frees_the_session_that_a_stalled_relay_kept(void **state)
+{
+    (void)state;
+    rig_open(DEFAULTS);
+    actor *p = connect_player(1);
+    while (!rig.audio->first) /* A waiting Ping makes the session look alive to the relay. */
+        rig_run(RIG_STEP_MS);
+    rig.now += 16 * SJ_SECOND;
+    rig_run(RIG_STEP_MS);
+    assert_int_equal(sessions(), 1);
+    assert_int_equal(status_of(p).trouble, SJ_VOICE_TROUBLE_TIMED_OUT);
+    rig_run(RIG_STEP_MS);
+    assert_int_equal(sessions(), 0);
+    rig_run(2000);
+    assert_int_equal(status_of(p).state, SJ_VOICE_CLIENT_CONNECTED);
+}
+
+static uint64_t frames_kept(const actor *p)
+{
+    sj_voice_audio_status status = {.size = sizeof status};
+    assert_int_equal(sj_voice_audio_read_status(p->audio, &status), SJ_OK);
+    return status.frames_received - status.frames_dropped;
+}
+
+static void speech_that_waited_out_a_long_stall_at_either_end_is_dropped(void **state)
+{
+    (void)state;
+    for (unsigned row = 0; row < 4; row++) {
+        bool is_long = row % 2, relay_stalls = row / 2;
+        unsigned milliseconds = is_long ? 1020 : 960;
+        rig_open(DEFAULTS);
+        actor *p = connect_player(1), *speaker = seat(2, NULL);
+        post_send(speaker->post, rig.audio_address, stock_seal(&speaker->end, FRAME(0)));
+        if (relay_stalls) {
+            sj_voice_relay *relay = rig.relay;
+            rig.relay = NULL;
+            rig_run(milliseconds);
+            rig.relay = relay;
+        } else {
+            stall(p, milliseconds);
+        }
+        rig_run(200);
+        assert_int_equal(frames_kept(p), !is_long);
+        speak(speaker);
+        rig_run(RIG_STEP_MS);
+        assert_int_equal(frames_kept(p), !is_long + 1);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -190,6 +239,8 @@ int main(void)
         RIG_TEST(two_seconds_of_send_errors_are_only_loss),
         RIG_TEST(a_relay_with_no_route_is_named_and_reached_once_there_is_one),
         RIG_TEST(refusals_refill_at_10_a_second_for_a_host_and_1000_for_all),
+        RIG_TEST(a_stalled_client_frees_the_session_that_a_stalled_relay_kept),
+        RIG_TEST(speech_that_waited_out_a_long_stall_at_either_end_is_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

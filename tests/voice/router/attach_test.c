@@ -97,6 +97,7 @@ static void attach(void)
     assert_ok(sj_voice_router_attach(game.router, game.server->server, VOICE, VOICE, NULL));
 }
 
+/* A paused node is loading a level. */
 static void run(uint32_t ms)
 {
     for (; ms > 0; ms -= 10) {
@@ -104,9 +105,11 @@ static void run(uint32_t ms)
             booth_set(&p->booth, SJ_VOICE_KNOB_TALK_KEY, (float)(p->hz > 0));
             booth_capture(&p->booth, sine, p->hz, 0.2, 10);
             booth_play(&p->booth, 10);
-            assert_ok(sj_voice_audio_flush(p->booth.audio));
+            assert_ok(p->node->paused ? sj_client_keep_alive(p->node->client, game.world->now)
+                                      : sj_voice_audio_flush(p->booth.audio));
         }
-        assert_ok(sj_voice_router_update(game.router, game.world->now));
+        assert_ok(game.server->paused ? sj_server_keep_alive(game.server->server, game.world->now)
+                                      : sj_voice_router_update(game.router, game.world->now));
         world_step(game.world);
     }
 }
@@ -331,6 +334,41 @@ static void voice_comes_once_there_is_memory_unless_the_player_was_removed(void 
     assert_int_equal(removed->sounds, 0);
 }
 
+static void load_a_level(bool on_server)
+{
+    attach();
+    player *speaker = at(0, join(false)), *listener = at(0, join(false));
+    test_node *loader = on_server ? game.server : listener->node;
+    loader->paused = true;
+    assert_ok(sj_voice_scene_set_name(game.scene, speaker->slot, "renamed"));
+    speaker->hz = 500;
+    run(1000);
+    speaker->hz = 0;
+    run(1000);
+    loader->paused = false;
+    run(400);
+    assert_int_equal(booth_status(&listener->booth).frames_played, 0);
+    assert_int_equal(sj_voice_router_counter(game.router, SJ_VOICE_DROP_TOO_FAST), 0);
+
+    speaker->hz = 800;
+    run(500);
+    assert_between(tone(listener, LEFT, 800), 0.15, 0.25);
+    sj_voice_source source = booth_source(&listener->booth, 0);
+    assert_string_equal(source.name, "renamed");
+}
+
+static void speech_from_while_a_client_loaded_is_not_played(void **state)
+{
+    (void)state;
+    load_a_level(false);
+}
+
+static void speech_from_while_the_server_loaded_is_not_passed_on(void **state)
+{
+    (void)state;
+    load_a_level(true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -341,6 +379,8 @@ int main(void)
         GAME_TEST(schema_that_cannot_carry_voice_is_named_at_both_ends),
         GAME_TEST(lack_of_memory_or_of_room_is_reported_and_keeps_the_connection),
         GAME_TEST(voice_comes_once_there_is_memory_unless_the_player_was_removed),
+        GAME_TEST(speech_from_while_a_client_loaded_is_not_played),
+        GAME_TEST(speech_from_while_the_server_loaded_is_not_passed_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

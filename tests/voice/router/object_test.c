@@ -244,7 +244,7 @@ static void channel_keeps_its_members_until_it_is_removed(void **state)
 
 static void time_may_start_at_zero_run_back_or_reach_its_end(void **state)
 {
-    static const uint64_t times[] = {0, 5 * SJ_SECOND, SJ_SECOND, SJ_NEVER, 0};
+    static const uint64_t times[] = {0, SJ_SECOND, SJ_SECOND / 2, SJ_NEVER, 0};
     rig *r = *state;
     rig_close(r);
     sj_voice_router_config config = rig_config(r);

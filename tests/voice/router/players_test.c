@@ -77,7 +77,7 @@ static void speaker_gets_real_time_and_a_burst_and_no_more(void **state)
     /* Silence saves up no more than the burst, and each player has their own. */
     rig_reset(r);
     rig_say(r, A);
-    r->now += 3600 * SJ_SECOND;
+    rig_wait(r, 60000);
     for (uint32_t i = 0; i < 200; i++)
         rig_say(r, i / 100);
     assert_in_range(rig_counter(r, SJ_VOICE_COUNTER_FRAMES_ACCEPTED), 1 + 2 * 30, 1 + 2 * 33);
