@@ -288,7 +288,6 @@ void sj_voice_client_run(sj_voice_client *client)
     sj_stall_note(&client->stall, client->now);
     /* After a stall that long the relay has dropped us, however much is waiting to be read. */
     if (client->now - client->sent_at > SJ_VOICE_RELAY_TIMEOUT) {
-        sj_voice_client_say_goodbye(client); /* In case it stalled too, and has not. */
         if (client->connected) time_out(client);
         if (client->dialer.has_keys) sj_dialer_forget_keys(&client->dialer);
     }
@@ -308,6 +307,8 @@ uint64_t sj_voice_client_due(const sj_voice_client *client)
 {
     uint64_t due = client->dialer.token_count ? client->dial_at : SJ_NEVER;
     if (client->has_offer) due = sj_min(due, client->offered_at + OFFER_WAIT);
-    return client->connected ? sj_min(due, sj_min(ping_at(client), client->heard_at + TIMEOUT))
-                             : due;
+    if (!client->connected) return due;
+    /* A long sleep in silence would look like a stall, and cost the start of the next sentence. */
+    due = sj_min(due, client->now + SJ_STALL_GAP / 2);
+    return sj_min(due, sj_min(ping_at(client), client->heard_at + TIMEOUT));
 }

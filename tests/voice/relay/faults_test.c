@@ -1,5 +1,6 @@
 /* The relay and its client under stalls, wrong clocks, floods and failing networks. */
 #include "rig.h"
+#include "voice/client/voice_client.h"
 
 static actor *connect_player(int id)
 {
@@ -179,7 +180,8 @@ static void refusals_refill_at_10_a_second_for_a_host_and_1000_for_all(void **st
     }
 }
 
-static void a_stalled_client_frees_the_session_that_a_stalled_relay_kept(void **state)
+/* A goodbye would be quicker, but a relay asks for no new token after one. */
+static void voice_returns_after_client_and_relay_have_stalled_together(void **state)
 {
     (void)state;
     rig_open(DEFAULTS);
@@ -190,10 +192,17 @@ static void a_stalled_client_frees_the_session_that_a_stalled_relay_kept(void **
     rig_run(RIG_STEP_MS);
     assert_int_equal(sessions(), 1);
     assert_int_equal(status_of(p).trouble, SJ_VOICE_TROUBLE_TIMED_OUT);
-    rig_run(RIG_STEP_MS);
-    assert_int_equal(sessions(), 0);
-    rig_run(2000);
+    rig_run(17000);
     assert_int_equal(status_of(p).state, SJ_VOICE_CLIENT_CONNECTED);
+}
+
+static void a_client_that_sleeps_until_it_is_due_does_not_seem_to_have_stalled(void **state)
+{
+    (void)state;
+    rig_open(DEFAULTS);
+    actor *p = connect_player(1);
+    for (int i = 0; i < 40; i++, rig_run(100))
+        assert_true(sj_voice_client_due(p->client) < rig.now + SJ_STALL_GAP);
 }
 
 static uint64_t frames_kept(const actor *p)
@@ -239,7 +248,8 @@ int main(void)
         RIG_TEST(two_seconds_of_send_errors_are_only_loss),
         RIG_TEST(a_relay_with_no_route_is_named_and_reached_once_there_is_one),
         RIG_TEST(refusals_refill_at_10_a_second_for_a_host_and_1000_for_all),
-        RIG_TEST(a_stalled_client_frees_the_session_that_a_stalled_relay_kept),
+        RIG_TEST(voice_returns_after_client_and_relay_have_stalled_together),
+        RIG_TEST(a_client_that_sleeps_until_it_is_due_does_not_seem_to_have_stalled),
         RIG_TEST(speech_that_waited_out_a_long_stall_at_either_end_is_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
