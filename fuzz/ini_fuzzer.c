@@ -124,6 +124,8 @@ void fuzz_write_seeds(void)
          "\xff\xfe"
          "d\0e\0a\0f\0e\0n\0=\0"
          "1\0\r\0\n\0");
+    seed_begin("quotes");
+    SEED(0, 0, "input_device = \"'USB'\"\noutput_device = ' USB '\n");
     seed_begin("mistakes");
     SEED(1, 0, "\xef\xbb\xbf[audio]\r\nbitrat = 1 ; why\r\nbitrate = \"9e9\"\r\n[x\r\n");
 }

@@ -192,6 +192,15 @@ void link_end_write_seeds(void)
         SEED(WELCOME, SJ_WELCOME_TAKEN, "");
         SEED(REMOVE, 0, "");
     }
+    /* Just after the link has given up its nonce, it is accepted under none. */
+    seed_begin("link-accepted-without-a-nonce");
+    SEED(0, LINK_END + 1, "");
+    SEED(ADMIT, 0, "");
+    SEED(WELCOME, SJ_WELCOME_OFFER, "\7");
+    SEED(WELCOME, SJ_WELCOME_ACCEPTED, "");
+    for (int hello = 0; hello < 7; hello++)
+        SEED(TIME, 160, "");
+    SEED(WELCOME, SJ_WELCOME_ACCEPTED, "\7");
     seed_begin("link-to-stock-relay");
     SEED(0, LINK_END, "");
     SEED(ADMIT, 0, "");

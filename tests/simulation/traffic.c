@@ -200,8 +200,9 @@ static void settle(const end *at, sj_reason reason)
 
 void end_finish(end *at, sj_reason reason)
 {
+    /* A token seated twice has one key for both, so a replay can cross from one to the other. */
     bool blames_peer = reason == SJ_REASON_MALFORMED_PACKET || reason == SJ_REASON_BAD_MESSAGE ||
-                       reason == SJ_REASON_DESYNC;
+                       (reason == SJ_REASON_DESYNC && sim.grants[at->grant].seatings < 2);
     digest(reason);
     require(CHECK_ENDING, !blames_peer, "token and reason", at->grant, reason);
     tallies[SEEN_TIMEOUT] += reason == SJ_REASON_TIMED_OUT;

@@ -63,13 +63,18 @@ static bool take_line(struct pass *pass)
     return true;
 }
 
+static bool is_quoted(const char *value)
+{
+    size_t length = strlen(value);
+    return length >= 2 && strchr("\"'", *value) && value[length - 1] == *value;
+}
+
 static const char *value_of(char *value, const struct ini_key *key)
 {
     if (!key->takes_hash) value[trimmed_length(value, strcspn(value, "#"))] = '\0';
     value += strspn(value, SPACES);
-    size_t length = strlen(value);
-    if (length < 2 || !strchr("\"'", *value) || value[length - 1] != *value) return value;
-    value[length - 1] = '\0';
+    if (!is_quoted(value)) return value;
+    value[strlen(value) - 1] = '\0';
     return value + 1;
 }
 
@@ -213,7 +218,12 @@ void ini_write(const struct ini_format *format, const void *settings, ini_line_f
             put(context, line);
         }
         ini_value_write(key, settings, value);
-        snprintf(line, sizeof line, "%s =%s%s", key->name, *value ? " " : "", value);
+        /* Reading would strip such a value's own quotes or spaces. */
+        bool is_padded =
+            *value && (strchr(SPACES, *value) || strchr(SPACES, value[strlen(value) - 1]));
+        const char *quote = is_padded || is_quoted(value) ? "\"" : "";
+        snprintf(line, sizeof line, "%s =%s%s%s%s", key->name, *value ? " " : "", quote, value,
+                 quote);
         put(context, line);
     }
 }

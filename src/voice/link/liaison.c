@@ -73,7 +73,7 @@ static void hear_welcome(sj_voice_link *link, const sj_wire *welcome)
         lose(link);
         line->nonce = welcome->hello.nonce;
         if (is_new) sj_link_say_hello(link, SJ_HELLO_STAYING);
-    } else if (welcome->hello.nonce == line->nonce && line->state != SJ_LINK_UP) {
+    } else if (line->nonce && welcome->hello.nonce == line->nonce && line->state != SJ_LINK_UP) {
         sj_signer_restart(&line->signer, line->nonce);
         sj_link_start_afresh(link);
         line->state = SJ_LINK_UP;
