@@ -27,6 +27,9 @@ if(SANJURO_BATCH_CIPHER)
       target_sources(sanjuro_objects PRIVATE chacha_neon.c)
     endif()
     target_compile_definitions(sanjuro_objects PRIVATE SJ_BATCH_CIPHER)
+    # A lazily bound call saves the vector registers, keystream and all, and with AVX-512 they reach
+    # beyond the stack that a batch wipes. This has every call bound when the program loads.
+    target_compile_options(sanjuro_objects PRIVATE -fno-plt)
   else()
     message(STATUS "No vector kernel for this target: libsodium will seal every packet")
   endif()

@@ -139,6 +139,7 @@ void sj_batch_transform(const sj_chacha_kernel *kernel, sj_direction direction, 
                         size_t count)
 {
     run(kernel, direction, jobs, count);
+    kernel->clear_registers();
     /* A kernel may spill its state from the registers, and spills have no name to wipe. */
     sodium_stackzero(STACK_TO_WIPE);
 }

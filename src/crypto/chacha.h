@@ -29,6 +29,8 @@ typedef struct sj_chacha_kernel {
     /* Fills `keystream` from the other fields, for all `width` lanes. The caller wipes the stack.
      */
     void (*generate)(sj_chacha_lanes *lanes);
+    /* A signal or a lazily bound call would copy them to a stack that nobody wipes. */
+    void (*clear_registers)(void);
 } sj_chacha_kernel;
 
 /* A build has one of these at most. */

@@ -92,6 +92,11 @@ HELPER void store_half(sj_chacha_lanes *lanes, const __m256i x[16], const __m256
         _mm256_store_si256((void *)&lanes->keystream[lane][4 * first], words[lane]);
 }
 
+static AVX2 void clear_registers(void)
+{
+    _mm256_zeroall();
+}
+
 static AVX2 void generate(sj_chacha_lanes *lanes)
 {
     __m256i initial[16];
@@ -110,10 +115,12 @@ static AVX2 void generate(sj_chacha_lanes *lanes)
 
     store_half(lanes, x, initial, 0);
     store_half(lanes, x, initial, 8);
-    /* A signal or a lazily bound call would copy the registers to a stack that nobody wipes. */
-    _mm256_zeroall();
+    clear_registers();
 }
 
 /* From 512 bytes up, one text fills libsodium's own vectors, and it is as fast or faster. */
-const sj_chacha_kernel sj_chacha_avx2 = {
-    .name = "avx2", .width = 8, .lone_size_limit = 512, .generate = generate};
+const sj_chacha_kernel sj_chacha_avx2 = {.name = "avx2",
+                                         .width = 8,
+                                         .lone_size_limit = 512,
+                                         .generate = generate,
+                                         .clear_registers = clear_registers};

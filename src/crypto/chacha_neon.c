@@ -82,8 +82,8 @@ SJ_KERNEL_HELPER void store_blocks(sj_chacha_lanes *lanes, uint32x4_t x[16])
 }
 
 /*
- * A signal or a lazily bound call would copy the registers to a stack that nobody wipes. No
- * intrinsic clears them. The "memory" clobber keeps the stores of the keystream ahead of this.
+ * No intrinsic clears the registers. The "memory" clobber keeps the stores of the keystream ahead
+ * of this.
  */
 #define CLEAR(n) __asm__ volatile("movi v" #n ".16b, #0" ::: "v" #n, "memory")
 #define CLEAR_FOUR(a, b, c, d)                                                                     \
@@ -124,5 +124,8 @@ static void generate(sj_chacha_lanes *lanes)
 }
 
 /* Its speed has not been measured on hardware, so every lone packet is left to libsodium. */
-const sj_chacha_kernel sj_chacha_neon = {
-    .name = "neon", .width = LANES, .lone_size_limit = 0, .generate = generate};
+const sj_chacha_kernel sj_chacha_neon = {.name = "neon",
+                                         .width = LANES,
+                                         .lone_size_limit = 0,
+                                         .generate = generate,
+                                         .clear_registers = clear_registers};

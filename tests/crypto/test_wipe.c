@@ -29,6 +29,23 @@ static void open_batch(void)
     sj_aead_open(batch.jobs, batch.count);
 }
 
+/* As a signal or a lazily bound call would. */
+static void open_and_spill_vectors(void)
+{
+    _Alignas(16) uint8_t spilled[512];
+    open_batch();
+#ifdef __aarch64__
+    __asm__ volatile(".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,"
+                     "26,27,28,29,30,31\n"
+                     "str q\\n, [%1, #16 * \\n]\n"
+                     ".endr"
+                     : "=m"(spilled)
+                     : "r"(spilled));
+#else
+    __asm__ volatile("fxsave %0" : "=m"(spilled));
+#endif
+}
+
 static void run_bare_kernel(void)
 {
     sj_chacha_lanes lanes = {0};
@@ -101,6 +118,18 @@ static void no_key_or_keystream_stays_on_the_stack(void **state)
     }
 }
 
+static void no_key_or_keystream_stays_in_a_vector_register(void **state)
+{
+    (void)state;
+    if (!kernel_is_expected()) skip();
+    for (uint32_t size = 1; size <= 128; size++) {
+        for (batch.count = 0; batch.count < 2;)
+            batch_add(&batch, size, PACKET_AD);
+        seal_batch();
+        assert_int_equal(secrets_left_by(open_and_spill_vectors), 0);
+    }
+}
+
 static void the_search_finds_what_an_unwiped_kernel_leaves(void **state)
 {
     (void)state;
@@ -114,6 +143,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_key_or_keystream_stays_on_the_stack),
+        cmocka_unit_test(no_key_or_keystream_stays_in_a_vector_register),
         cmocka_unit_test(the_search_finds_what_an_unwiped_kernel_leaves),
     };
     return cmocka_run_group_tests(tests, jobs_setup, NULL);
