@@ -48,6 +48,8 @@ static void rewrite(bool for_relay, page *in, page *out)
         readable = relay_ini_read(&source, &ini, &error);
         CHECK(sj_settings_load(&loaded, &ini.settings, NULL) == SJ_OK);
         CHECK(ini.audio_port <= UINT16_MAX && ini.control_port <= UINT16_MAX);
+        /* It is never printed, so it cannot be read back. */
+        ini.ipc_secret[0] = '\0';
         relay_ini_write(&ini, put, out);
     } else {
         struct client_ini ini;
