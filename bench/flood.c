@@ -116,7 +116,9 @@ static bool besiege(sj_server *server, flood *f, bool drain, bool json)
     bool measured = players > 0 && serve(server, f, players, drain, &w);
     int status = 1;
     if (attacker > 0) waitpid(attacker, &status, 0);
-    measured = measured && status == 0;
+    measured = measured && status == 0 &&
+               (sj_server_drops(server, SJ_DROP_TOKEN_EXPIRED) == 0 ||
+                BENCH_FAIL("the attacker's requests expired, which made its flood too easy"));
     if (measured) report(f, &w, json);
     unseen_unmap(w.tick_ms, MOST_TICKS * sizeof(double));
     return measured;

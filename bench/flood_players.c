@@ -86,10 +86,13 @@ static bool add_newcomer(cast *c)
 static bool connect_all(cast *c)
 {
     flood *f = c->f;
+    /* The attacker copies these requests, and an expired one would cost the server nothing. */
+    sj_server_config lasting = f->config;
+    lasting.token_lifetime_seconds += (uint32_t)(f->duration / SJ_SECOND);
     for (uint32_t i = 0; i < f->players; i++) {
         sj_transport transport = wire_transport(&f->wires[i]);
         sj_client_config config = {.size = sizeof config, .transport = &transport};
-        if (!enrol(f->server, &f->config, i, &config, &c->players[i])) return false;
+        if (!enrol(f->server, &lasting, i, &config, &c->players[i])) return false;
     }
     c->epoch = sj_now();
     for (uint32_t connected = 0; connected < f->players;) {
